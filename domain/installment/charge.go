@@ -1,0 +1,125 @@
+package installment
+
+import (
+	"strconv"
+	"time"
+
+	"github.com/tranche-billing/tranche/domain/money"
+)
+
+// Request is exactly what a gateway is asked to charge. It is stored before it
+// is sent and never rebuilt, so a resend is the same request.
+type Request struct {
+	Installment ID             `json:"installment"`
+	Attempt     int            `json:"attempt"`
+	Amount      money.Amount   `json:"amount"`
+	Currency    money.Currency `json:"currency"`
+	Token       Token          `json:"token"`
+	// Payer is the payer's external id.
+	Payer   string     `json:"payer"`
+	Kind    MethodKind `json:"kind"`
+	Mandate string     `json:"mandate,omitempty"`
+}
+
+// Key is the request's idempotency key. It is derived, so a restored database makes the same one.
+func (r Request) Key() string {
+	return string(r.Installment) + "-" + strconv.Itoa(r.Attempt)
+}
+
+// ChargeStatus is where a charge stands at its gateway.
+type ChargeStatus string
+
+// The statuses of a charge.
+const (
+	// ChargeWorking means that a remote actor took the request and will report.
+	ChargeWorking   ChargeStatus = "working"
+	ChargePending   ChargeStatus = "pending"
+	ChargeSucceeded ChargeStatus = "succeeded"
+	ChargeDeclined  ChargeStatus = "declined"
+	// ChargeReturned is final: the money came back after the charge was accepted.
+	ChargeReturned ChargeStatus = "returned"
+	// ChargeTroubled is a report that says nothing definite about the money.
+	ChargeTroubled ChargeStatus = "troubled"
+)
+
+// Charge is a gateway's account of one attempt, from an answer, an event or a listing.
+// Fields that the gateway left out are zero.
+type Charge struct {
+	ID          string         `json:"id"`
+	Installment ID             `json:"installment,omitempty"`
+	Attempt     int            `json:"attempt,omitempty"`
+	Payer       string         `json:"payer,omitempty"`
+	Amount      money.Amount   `json:"amount,omitempty"`
+	Currency    money.Currency `json:"currency,omitempty"`
+	Status      ChargeStatus   `json:"status"`
+	Decline     Decline        `json:"decline,omitzero"`
+	ChangedAt   time.Time      `json:"changed_at,omitzero"`
+	// Refunds and Disputes may be partial: one that is absent has not gone away.
+	Refunds  []ChargeRefund  `json:"refunds,omitempty"`
+	Disputes []ChargeDispute `json:"disputes,omitempty"`
+	// Resources are what a remote actor says that it consumed, and Problem is its trouble.
+	Resources map[string]string `json:"resources,omitempty"`
+	Problem   string            `json:"problem,omitempty"`
+}
+
+// DeclineClass says what may follow a decline.
+type DeclineClass string
+
+// The classes of decline.
+const (
+	RetryLater    DeclineClass = "later"
+	RetryNever    DeclineClass = "never"
+	RetryCustomer DeclineClass = "customer"
+)
+
+// Decline is why a charge was declined or returned.
+type Decline struct {
+	Code  string       `json:"code"`
+	Retry DeclineClass `json:"retry"`
+}
+
+// RefundStatus is where a refund stands at its gateway.
+type RefundStatus string
+
+// The statuses of a refund. One that succeeded can still fail; a failure is final.
+const (
+	RefundPending   RefundStatus = "pending"
+	RefundSucceeded RefundStatus = "succeeded"
+	RefundFailed    RefundStatus = "failed"
+)
+
+// ChargeRefund is a gateway's account of one refund.
+type ChargeRefund struct {
+	ID string `json:"id"`
+	// Key is the idempotency key that asked for the refund, if the gateway tells.
+	Key       string       `json:"key,omitempty"`
+	Amount    money.Amount `json:"amount"`
+	Status    RefundStatus `json:"status"`
+	ChangedAt time.Time    `json:"changed_at,omitzero"`
+}
+
+// RefundRequest is exactly what a gateway is asked to refund.
+type RefundRequest struct {
+	Key      string         `json:"key"`
+	Charge   string         `json:"charge"`
+	Amount   money.Amount   `json:"amount"`
+	Currency money.Currency `json:"currency"`
+}
+
+// DisputeStatus is where a dispute stands.
+type DisputeStatus string
+
+// The statuses of a dispute. Won and lost are final.
+const (
+	DisputeOpen DisputeStatus = "open"
+	DisputeWon  DisputeStatus = "won"
+	DisputeLost DisputeStatus = "lost"
+)
+
+// ChargeDispute is a gateway's account of one dispute.
+type ChargeDispute struct {
+	ID        string        `json:"id"`
+	Amount    money.Amount  `json:"amount"`
+	Status    DisputeStatus `json:"status"`
+	ChangedAt time.Time     `json:"changed_at,omitzero"`
+}

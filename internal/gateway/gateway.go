@@ -1,0 +1,80 @@
+// Package gateway is the one interface to payment gateways. The adapters are its subpackages.
+// It imports only the domain.
+package gateway
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"time"
+
+	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/domain/money"
+)
+
+// Gateway moves money. Adapters are safe for concurrent use, never retry by themselves, bound
+// each call by their timeout, and keep tokens and secrets out of their errors.
+type Gateway interface {
+	// Charge sends the request under its key. A decline is a Charge, not an error.
+	// Any error but ErrNotSent leaves the outcome unknown.
+	Charge(ctx context.Context, request installment.Request) (installment.Charge, error)
+
+	// Find returns every charge made for the request's installment, with its refunds and disputes.
+	// An empty result with no error means that the gateway has none.
+	Find(ctx context.Context, request installment.Request) ([]installment.Charge, error)
+
+	// List returns one page of our charges created at or after since. The first cursor is empty.
+	List(ctx context.Context, since time.Time, cursor string) (Page, error)
+
+	// Refund sends the request under its key. A definite refusal is a refund that failed.
+	Refund(ctx context.Context, request installment.RefundRequest) (installment.ChargeRefund, error)
+
+	// ReadEvent checks an event's signature and returns the charges that it is about, if any.
+	ReadEvent(ctx context.Context, header http.Header, body []byte) ([]installment.Charge, error)
+
+	// CheckToken says why a token cannot be one of this gateway's, without calling it.
+	CheckToken(token installment.Token) error
+
+	Limits() Limits
+}
+
+// Page is part of a listing. Next is empty on the last page.
+type Page struct {
+	Charges []installment.Charge
+	Next    string
+}
+
+// Limits is what an adapter states about its gateway.
+type Limits struct {
+	// KeyLifetime is how long an idempotency key is surely remembered. Zero means never resend.
+	KeyLifetime time.Duration
+	// Timeout bounds one call.
+	Timeout time.Duration
+	// Concurrency is the most calls in flight from one node.
+	Concurrency int
+	// PerSecond is the most calls a second from one node. Zero means no limit.
+	PerSecond int
+	// Lookups is false when Find and List give ErrUnsupported.
+	Lookups bool
+	// Amounts gives the amounts that can be charged. Nil means any.
+	Amounts func(money.Currency, installment.MethodKind) AmountRange
+}
+
+// AmountRange bounds a charge, in ISO 4217 minor units. A zero field is no bound.
+type AmountRange struct {
+	Min, Max money.Amount
+	// Step divides every amount that can be charged.
+	Step money.Amount
+}
+
+var (
+	// ErrNotSent means that this call surely did not run at the gateway: it could not connect,
+	// or was turned away at the door. It says nothing about an earlier call with the same key.
+	ErrNotSent = errors.New("the gateway did not take the request")
+	// ErrUnsupported means that the gateway has no such call.
+	ErrUnsupported = errors.New("the gateway does not offer this call")
+	// ErrBadSignature means that an event's signature is missing, wrong or stale.
+	ErrBadSignature = errors.New("the signature is missing, wrong or stale")
+	// ErrBadEvent means that a correctly signed event could not be read.
+	ErrBadEvent = errors.New("the event cannot be read")
+)
