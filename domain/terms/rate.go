@@ -1,0 +1,45 @@
+package terms
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// Rate is an exact percentage, in millionths of one percent.
+type Rate int64
+
+const (
+	rateDigits      = 6
+	onePercent Rate = 1_000_000
+	maxRate         = 1000*onePercent - 1
+)
+
+var ratePattern = regexp.MustCompile(`^(\d{1,3})(?:\.(\d{1,6}))?$`)
+
+// ParseRate reads a percentage below 1,000 with up to six decimals, such as 9.99.
+func ParseRate(text string) (Rate, error) {
+	parts := ratePattern.FindStringSubmatch(text)
+	if parts == nil {
+		return 0, fmt.Errorf("%.30q is not a percentage such as 9.99: from 0 to below 1000, with up to six decimals", text)
+	}
+
+	millionths, err := strconv.ParseInt(parts[1]+parts[2]+strings.Repeat("0", rateDigits-len(parts[2])), 10, 64)
+	return Rate(millionths), err
+}
+
+// String writes the percentage with no spare zeros and no percent sign.
+func (r Rate) String() string {
+	text := fmt.Sprintf("%d.%06d", int64(r/onePercent), int64(r%onePercent))
+	return strings.TrimSuffix(strings.TrimRight(text, "0"), ".")
+}
+
+// MarshalText writes the rate as [Rate.String] does.
+func (r Rate) MarshalText() ([]byte, error) { return []byte(r.String()), nil }
+
+// UnmarshalText reads the rate as [ParseRate] does.
+func (r *Rate) UnmarshalText(text []byte) (err error) {
+	*r, err = ParseRate(string(text))
+	return err
+}
