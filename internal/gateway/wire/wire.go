@@ -1,0 +1,82 @@
+// Package wire is the HTTP that the gateway adapters share: a request is sent at most once, a
+// failure says whether it can have arrived, and an answer has a size limit.
+// It imports only package gateway.
+package wire
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptrace"
+	"sync/atomic"
+	"time"
+
+	"github.com/tranche-billing/tranche/internal/gateway"
+)
+
+// idleTimeout is under the five seconds after which common servers close an idle connection.
+// A request that crosses such a close has an unknown outcome.
+const idleTimeout = 4 * time.Second
+
+// ErrTooLarge means that an answer passed its size limit.
+var ErrTooLarge = errors.New("the answer is too large")
+
+// NewTransport returns a transport that keeps a connection for each call in flight.
+func NewTransport(concurrency int) *http.Transport {
+	return &http.Transport{
+		Proxy:               http.ProxyFromEnvironment,
+		ForceAttemptHTTP2:   true,
+		DisableCompression:  true,
+		MaxIdleConnsPerHost: concurrency,
+		IdleConnTimeout:     idleTimeout,
+		TLSHandshakeTimeout: 10 * time.Second,
+	}
+}
+
+// Once is a round tripper that never lets Next send a body twice. An error from before there was
+// a connection wraps gateway.ErrNotSent.
+type Once struct {
+	Next http.RoundTripper
+	// MaxAnswerBytes is where reading an answer fails with ErrTooLarge.
+	MaxAnswerBytes int64
+}
+
+// RoundTrip implements http.RoundTripper.
+func (o Once) RoundTrip(request *http.Request) (*http.Response, error) {
+	var connected atomic.Bool
+
+	trace := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }}
+	request = request.WithContext(httptrace.WithClientTrace(request.Context(), trace))
+
+	// With GetBody, net/http silently repeats a POST that has an Idempotency-Key.
+	request.GetBody = nil
+
+	response, err := o.Next.RoundTrip(request)
+	if err != nil {
+		if !connected.Load() {
+			return nil, fmt.Errorf("%w: %w", gateway.ErrNotSent, err)
+		}
+
+		return nil, err
+	}
+
+	response.Body = &limitedBody{ReadCloser: response.Body, left: o.MaxAnswerBytes}
+
+	return response, nil
+}
+
+type limitedBody struct {
+	io.ReadCloser
+	left int64
+}
+
+func (b *limitedBody) Read(buffer []byte) (int, error) {
+	count, err := b.ReadCloser.Read(buffer)
+
+	if b.left -= int64(count); b.left < 0 {
+		return 0, ErrTooLarge
+	}
+
+	return count, err
+}
