@@ -29,7 +29,7 @@ const wholeShare = 100 * int64(onePercent) * ticksPerYear
 type Interest struct {
 	AnnualRate Rate     `json:"annual_rate"`
 	DayCount   DayCount `json:"day_count,omitempty"`
-	// From is the day on which the first period starts.
+	// From is the day on which the first period starts. It is required: a payoff counts from it too.
 	From calendar.Date `json:"from,omitzero"`
 }
 
