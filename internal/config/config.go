@@ -1,0 +1,105 @@
+// Package config reads the service's YAML file into plain, validated data.
+// It imports nothing of the project.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"net/netip"
+	"os"
+	"time"
+	_ "time/tzdata" // a small container has no zone files
+)
+
+// Config is the whole file, with defaults filled in.
+type Config struct {
+	// TimeZone is the books' zone, and the default for plans.
+	TimeZone *time.Location
+
+	// Sweep is the real time between searches for installments whose wake-up was lost.
+	Sweep time.Duration
+
+	Outbound Outbound
+
+	// Gateways holds the configured gateways by name. It is never nil.
+	Gateways map[string]Gateway
+}
+
+// Outbound limits the addresses that users can make the service call.
+type Outbound struct {
+	// Allow lists the private ranges that webhooks and remote actors may use.
+	Allow []netip.Prefix
+}
+
+// Default is the configuration when there is no file.
+func Default() Config {
+	return Config{TimeZone: time.UTC, Sweep: 15 * time.Minute, Gateways: map[string]Gateway{}}
+}
+
+// Load reads the file at path, with ${NAME} taken from the environment. An empty path gives the defaults.
+func Load(path string) (Config, error) {
+	if path == "" {
+		return Default(), nil
+	}
+
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return Config{}, fmt.Errorf("cannot read the config file: %w", err)
+	}
+
+	config, err := Parse(text, os.LookupEnv)
+	if err != nil {
+		return Config{}, fmt.Errorf("%s: %w", path, err)
+	}
+
+	return config, nil
+}
+
+// Parse reads a file's text, with ${NAME} taken from environment.
+// An error is one line that names the line and the key. It quotes no value, since any may be a secret.
+func Parse(text []byte, environment func(name string) (string, bool)) (Config, error) {
+	root, err := parseDocument(text, environment)
+	if err != nil {
+		return Config{}, err
+	}
+
+	config := Default()
+	err = root.fields(fields{
+		"time_zone": into(&config.TimeZone, parseZone),
+		"sweep":     into(&config.Sweep, durationFrom(time.Second)),
+		"outbound":  config.Outbound.read,
+		"gateways":  config.readGateways,
+	})
+	if err != nil {
+		return Config{}, err
+	}
+
+	return config, nil
+}
+
+func (o *Outbound) read(section value) error {
+	return section.fields(fields{"allow": intoList(&o.Allow, parseRange)})
+}
+
+func parseZone(name string) (*time.Location, error) {
+	// "Local" would let two nodes keep the same books in different zones.
+	zone, err := time.LoadLocation(name)
+	if err != nil || name == "Local" {
+		return nil, errors.New("must be an IANA time zone, such as UTC or Europe/Paris")
+	}
+
+	return zone, nil
+}
+
+func parseRange(text string) (netip.Prefix, error) {
+	if address, err := netip.ParseAddr(text); err == nil && address.Zone() == "" {
+		return netip.PrefixFrom(address, address.BitLen()), nil
+	}
+
+	prefix, err := netip.ParsePrefix(text)
+	if err != nil {
+		return prefix, errors.New("must be an address or a range, such as 127.0.0.0/8")
+	}
+
+	return prefix.Masked(), nil
+}
