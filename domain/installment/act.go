@@ -1,0 +1,197 @@
+package installment
+
+import (
+	"slices"
+	"time"
+)
+
+// payerHoldRecheck is how often an installment looks whether its payer is still held.
+const payerHoldRecheck = time.Hour
+
+// task is one thing that an installment waits to do. With no attempt it is a new charge.
+type task struct {
+	at      time.Time
+	gateway string
+	attempt *Attempt
+	refund  *Refund
+}
+
+func (i *Installment) nextTask() task {
+	if i.Calling {
+		return task{}
+	}
+
+	var next task
+
+	consider := func(candidate task) {
+		if !candidate.at.IsZero() && (next.at.IsZero() || candidate.at.Before(next.at)) {
+			next = candidate
+		}
+	}
+
+	consider(task{at: i.NextAttemptAt(), gateway: i.Gateway})
+
+	for index := range i.Attempts {
+		attempt := &i.Attempts[index]
+		consider(task{at: attempt.CheckAt, gateway: attempt.Gateway, attempt: attempt})
+
+		for index := range attempt.Refunds {
+			refund := &attempt.Refunds[index]
+			consider(task{at: refund.CheckAt, gateway: attempt.Gateway, attempt: attempt, refund: refund})
+		}
+	}
+
+	return next
+}
+
+// Act does what is due at that gateway, if anything is. It is the only way in which a charge starts.
+// It either sets step.Call or moves the wake time on, except that under stop-all a new attempt stays due.
+func (i *Installment) Act(step *Step, setting Setting, gateway string) {
+	next := i.nextTask()
+	if next.at.IsZero() || next.at.After(step.Now) || next.gateway != gateway {
+		return
+	}
+
+	switch {
+	case next.refund != nil:
+		i.pursueRefund(step, setting, next.attempt, next.refund)
+	case next.attempt != nil:
+		i.pursue(step, setting, next.attempt)
+	case setting.AllStopped:
+		return
+	default:
+		i.start(step, setting)
+	}
+
+	i.touch(step)
+}
+
+// start opens an attempt, unless something stands in its way.
+func (i *Installment) start(step *Step, setting Setting) {
+	if i.adoptStrays(step, setting) || i.putOff(step, setting) {
+		return
+	}
+
+	if cause := i.obstacle(setting); cause != "" {
+		i.stop(step, cause)
+
+		return
+	}
+
+	limits := setting.Limits(i.Gateway)
+	amount := i.Balance - i.Balance%max(limits.Step, 1)
+
+	switch {
+	case amount < max(limits.Min, 1):
+		step.notify(TooSmall{Installment: i.ID})
+
+		return
+	case limits.Max > 0 && amount > limits.Max:
+		i.stop(step, StopTooLarge)
+
+		return
+	}
+
+	method := setting.Method
+	if method.Kind == Card && i.presentments(method.ID) > 0 {
+		step.notify(Retried{Method: method.ID})
+	}
+
+	i.Forced, i.Delay = false, ""
+	i.Attempts = append(i.Attempts, Attempt{
+		Request: Request{
+			Installment: i.ID, Attempt: i.lastNumber() + 1, Amount: amount, Currency: i.Currency,
+			Token: method.Token, Payer: setting.Payer.ExternalID, Kind: method.Kind, Mandate: method.Mandate,
+		},
+		Method: method.ID, Gateway: method.Gateway, Status: AttemptCharging,
+		FollowUp: FollowUp{StartedAt: step.Now},
+	})
+	i.send(step, &i.Attempts[len(i.Attempts)-1])
+}
+
+// obstacle is why no attempt may start on the plan's payment method.
+func (i *Installment) obstacle(setting Setting) Stop {
+	method := setting.Method
+
+	switch {
+	case setting.Plan.Status == PlanCancelled:
+		return StopCancelled
+	case method.IsBlocked() && (!i.Forced || method.Blocked.Retry == RetryNever):
+		return StopMethodBlocked
+	case method.Kind == ACH && i.presentments(method.ID) >= achPresentments:
+		return StopNetworkCap
+	default:
+		return ""
+	}
+}
+
+// putOff moves the attempt to a later time if it must wait, and reports whether it did.
+func (i *Installment) putOff(step *Step, setting Setting) bool {
+	if setting.Payer.Held() {
+		return i.delay(step, DelayPayerHeld, step.Now.Add(payerHoldRecheck))
+	}
+
+	if i.obstacle(setting) != "" {
+		return false
+	}
+
+	if allowed := setting.Method.retryAllowedAt(); allowed.After(step.Now) && i.presentments(setting.Method.ID) > 0 {
+		return i.delay(step, DelayNetworkCap, allowed)
+	}
+
+	return i.catchUp(step, setting)
+}
+
+func (i *Installment) delay(step *Step, cause Delay, until time.Time) bool {
+	if i.Delay != cause {
+		i.tell(step, InstallmentDelayed, i.Balance, string(cause))
+	}
+
+	i.Delay, i.TryAt = cause, until
+
+	return true
+}
+
+// adoptStrays takes the charges that were made for this installment before a restore lost it.
+func (i *Installment) adoptStrays(step *Step, setting Setting) bool {
+	mine := func(s Stray) bool { return s.Charge.Installment == i.ID }
+	if !slices.ContainsFunc(setting.Payer.Strays, mine) {
+		return false
+	}
+
+	for _, stray := range setting.Payer.Strays {
+		if mine(stray) {
+			i.observe(step, setting, stray.Gateway, stray.Charge)
+		}
+	}
+
+	step.notify(StraysAdopted{Installment: i.ID})
+
+	return true
+}
+
+// presentments counts the attempts on a method that reached its network.
+func (i *Installment) presentments(method MethodID) int {
+	count := 0
+
+	for index := range i.Attempts {
+		if attempt := &i.Attempts[index]; attempt.Method == method && attempt.Status != AttemptVoid {
+			count++
+		}
+	}
+
+	return count
+}
+
+func (i *Installment) send(step *Step, attempt *Attempt) {
+	i.call(step, Call{Kind: CallCharge, Gateway: attempt.Gateway, Request: attempt.Request, First: !attempt.Sent})
+	attempt.Sent = true
+}
+
+func (i *Installment) lookUp(step *Step, attempt *Attempt) {
+	i.call(step, Call{Kind: CallLookup, Gateway: attempt.Gateway, Request: attempt.Request})
+}
+
+func (i *Installment) call(step *Step, call Call) {
+	i.Calling, step.Call = true, &call
+}

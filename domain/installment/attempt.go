@@ -1,0 +1,115 @@
+package installment
+
+import (
+	"time"
+
+	"github.com/tranche-billing/tranche/domain/money"
+)
+
+// AttemptStatus is where an attempt stands.
+type AttemptStatus string
+
+// The statuses of an attempt. The first three are open, and are then the installment's status too.
+const (
+	AttemptCharging  = AttemptStatus(Charging)
+	AttemptPending   = AttemptStatus(Pending)
+	AttemptUnknown   = AttemptStatus(Unknown)
+	AttemptSucceeded AttemptStatus = "succeeded"
+	AttemptDeclined  AttemptStatus = "declined"
+	AttemptReturned  AttemptStatus = "returned"
+	// AttemptVoid is one that is known never to have run at the gateway.
+	AttemptVoid AttemptStatus = "not_charged"
+)
+
+// Attempt is one try at charging an installment, under one idempotency key.
+type Attempt struct {
+	Request Request
+	Method  MethodID
+	Gateway string
+	Status  AttemptStatus
+	FollowUp
+
+	// ChargeID is the gateway's name for the charge.
+	ChargeID   string
+	Decline    Decline
+	FinishedAt time.Time
+	// Problem is why the outcome is, or was, unknown.
+	Problem   string
+	Resources map[string]string
+	// Mismatched is true when the gateway spoke of another amount or currency. Only a person settles that.
+	Mismatched bool
+	// Resolution is the reference that a person gave for the outcome.
+	Resolution string
+
+	Refunds  []Refund
+	Disputes []Dispute
+}
+
+// FollowUp is what is needed to pursue a request until it has an outcome.
+type FollowUp struct {
+	// StartedAt is the request's commit. The key's lifetime counts from it, never from a resend.
+	StartedAt time.Time `json:"started_at"`
+	// Sent is false only while the gateway surely has not run the request.
+	Sent bool `json:"sent,omitempty"`
+	// CheckAt is the next resend, lookup or poll, and Checks counts those so far.
+	CheckAt time.Time `json:"check_at,omitzero"`
+	Checks  int       `json:"checks,omitempty"`
+}
+
+// Open reports whether the attempt may still move money.
+func (a *Attempt) Open() bool {
+	return a.Status == AttemptCharging || a.Status == AttemptPending || a.Status == AttemptUnknown
+}
+
+// Refundable is what the charge brought in and has not gone, or been asked, back.
+func (a *Attempt) Refundable() money.Amount {
+	if a.Status != AttemptSucceeded {
+		return 0
+	}
+
+	left := a.Request.Amount - a.disputed()
+
+	for _, refund := range a.Refunds {
+		if refund.Status != RefundFailed {
+			left -= refund.Amount
+		}
+	}
+
+	return max(left, 0)
+}
+
+// OpenAttempt is the attempt that may still move money, or nil.
+func (i *Installment) OpenAttempt() *Attempt {
+	for index := range i.Attempts {
+		if i.Attempts[index].Open() {
+			return &i.Attempts[index]
+		}
+	}
+
+	return nil
+}
+
+// lastNumber is the highest attempt number so far. Adopted charges come in any order.
+func (i *Installment) lastNumber() int {
+	last := 0
+	for index := range i.Attempts {
+		last = max(last, i.Attempts[index].Request.Attempt)
+	}
+
+	return last
+}
+
+func (i *Installment) attemptOf(call Call) *Attempt {
+	for index := range i.Attempts {
+		attempt := &i.Attempts[index]
+		if attempt.Gateway == call.Gateway && attempt.Request == call.Request {
+			return attempt
+		}
+	}
+
+	return nil
+}
+
+func (a *Attempt) finish(status AttemptStatus, at time.Time) {
+	a.Status, a.FinishedAt, a.CheckAt = status, at, time.Time{}
+}

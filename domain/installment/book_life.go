@@ -1,0 +1,153 @@
+package installment
+
+import (
+	"time"
+
+	"github.com/tranche-billing/tranche/domain/calendar"
+)
+
+// Cancel cancels every installment that still owes. One with an open attempt is only asked.
+func (b *Book) Cancel(step *Step) error {
+	switch status := b.Status(); {
+	case status == PlanCancelled && b.Balance() == 0:
+		return nil
+	case status == PlanCompleted && b.mustHaveNoOpenAttempt() == nil:
+		return conflict("the plan is completed, so there is nothing to cancel")
+	}
+
+	owed := b.Balance()
+	b.Plan.Status, b.Plan.ResumeOn, b.Plan.Payoff = PlanCancelled, 0, nil
+
+	for _, each := range b.oldestFirst(func(i *Installment) bool { return i.Balance > 0 || i.OpenAttempt() != nil }) {
+		if err := each.Cancel(step, &b.Plan); err != nil {
+			return err
+		}
+	}
+
+	b.changed(step, PlanWasCancelled, owed, "")
+
+	return nil
+}
+
+// Pause holds the plan until it is resumed, or until that day if one is given.
+// Pausing a paused plan changes only the day.
+func (b *Book) Pause(step *Step, resumeOn calendar.Date) error {
+	if err := b.mustBeLive(); err != nil {
+		return err
+	}
+
+	if !resumeOn.IsZero() && resumeOn <= b.Plan.today(step) {
+		return invalid("until", "must be after today")
+	}
+
+	if b.Plan.Status != PlanPaused {
+		b.Plan.Status, b.Plan.PausedAt = PlanPaused, step.Now
+		b.hold(step, true)
+	}
+
+	b.Plan.ResumeOn = resumeOn
+	b.changed(step, PlanWasPaused, 0, "")
+
+	return nil
+}
+
+// Resume ends a pause. What fell due in it, and all after, moves to the plan's next dates.
+// A plan without a rule moves by the length of the pause.
+func (b *Book) Resume(step *Step) error {
+	plan := &b.Plan
+	if plan.Status != PlanPaused {
+		return conflict("the plan is %s, not paused", b.Status())
+	}
+
+	ahead := b.oldestFirst(func(i *Installment) bool {
+		return i.collectable() && !i.CollectAt.Before(plan.PausedAt) && len(i.Attempts) == 0
+	})
+
+	if len(ahead) > 0 && ahead[0].CollectAt.Before(step.Now) {
+		if err := b.moveOn(step, ahead); err != nil {
+			return err
+		}
+	}
+
+	plan.Status, plan.PausedAt, plan.ResumeOn = PlanActive, time.Time{}, 0
+	b.hold(step, false)
+	b.changed(step, PlanResumed, 0, "")
+
+	return nil
+}
+
+func (b *Book) moveOn(step *Step, ahead []*Installment) error {
+	plan := &b.Plan
+	paused := plan.today(step).Sub(calendar.DateOf(plan.PausedAt, plan.Timing.Zone.Location()))
+	next := plan.nextDate(step)
+
+	for _, each := range ahead {
+		due := each.DueDate.AddDays(paused)
+
+		if !plan.Rule.Start.IsZero() {
+			if next.IsZero() {
+				return conflict("the plan's dates run out")
+			}
+
+			due = max(next, each.DueDate) // one that was moved far out is never brought forward
+			next = plan.dateAfter(due)
+		}
+
+		each.moveTo(step, due, plan.Timing.CollectAt(due))
+	}
+
+	return nil
+}
+
+// hold marks paid installments too, since one may reopen during the pause.
+func (b *Book) hold(step *Step, held bool) {
+	for index := range b.Installments {
+		each := &b.Installments[index]
+		each.Held, each.Forced = held, each.Forced && !held
+		each.touch(step)
+	}
+}
+
+// UseMethod changes the payment method, and retries what is overdue on the new one.
+// An attempt that is open is first settled on the old one.
+func (b *Book) UseMethod(step *Step, method Method) error {
+	switch {
+	case b.Plan.Status == PlanCancelled:
+		return conflict("the plan is cancelled")
+	case b.Plan.Method == method.ID:
+		return nil
+	}
+
+	b.Plan.Method = method.ID
+
+	for index := range b.Installments {
+		each := &b.Installments[index]
+		each.Gateway = method.Gateway
+
+		if each.collectable() && each.Stop != StopDisputeLost && (each.Stop != "" || each.Declines > 0) {
+			each.restart(later(step.Now, each.CollectAt))
+		}
+
+		each.touch(step)
+	}
+
+	b.changed(step, PlanChanged, 0, "payment_method")
+
+	return nil
+}
+
+// Release retries what was stopped by a block that has been lifted, or waits on a hold that has.
+func (b *Book) Release(step *Step, unblocked MethodID) {
+	for _, each := range b.oldestFirst((*Installment).collectable) {
+		switch {
+		case each.Stop == StopMethodBlocked && b.Plan.Method == unblocked:
+			each.restart(later(step.Now, each.CollectAt))
+		case each.Delay == DelayPayerHeld:
+			each.TryAt = step.Now
+		default:
+			continue
+		}
+
+		each.touch(step)
+	}
+}

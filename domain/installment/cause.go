@@ -1,0 +1,79 @@
+package installment
+
+// Stop is why automatic collection of a failed installment has stopped.
+type Stop string
+
+// The causes of a stop.
+const (
+	StopRetriesUsed   Stop = "retries_used"
+	StopNetworkCap    Stop = "network_cap"
+	StopMethodBlocked Stop = "method_blocked"
+	StopTooSmall      Stop = "too_small"
+	StopTooLarge      Stop = "too_large"
+	StopDisputed      Stop = "disputed"
+	StopDisputeLost   Stop = "dispute_lost"
+	// StopCancelled is money that came back after the installment or its plan was cancelled.
+	StopCancelled Stop = "cancelled"
+)
+
+// Delay is why an attempt that was due has been put off.
+type Delay string
+
+// The causes of a delay.
+const (
+	DelayCatchUp    Delay = "catch_up"
+	DelayNetworkCap Delay = "network_cap"
+	DelayPayerHeld  Delay = "unmatched_charge"
+)
+
+// Flag is something that a person should look at. It stays until one clears it.
+type Flag string
+
+// The flags.
+const (
+	FlagPaidAfterCancel Flag = "paid_after_cancel"
+	FlagUnexpected      Flag = "unexpected_payment"
+	FlagMismatch        Flag = "amount_mismatch"
+	FlagContradicted    Flag = "resolution_contradicted"
+	FlagReturned        Flag = "returned"
+	FlagRefundFailed    Flag = "refund_failed"
+	// FlagUnresolved is an outcome that no call can settle. It clears itself if one does.
+	FlagUnresolved Flag = "unresolved"
+)
+
+func (i *Installment) stop(step *Step, cause Stop) {
+	i.Forced, i.Delay = false, ""
+
+	if i.Balance > 0 && i.Stop != cause {
+		i.Stop = cause
+		i.tell(step, InstallmentFailed, i.Balance, string(cause))
+	}
+}
+
+func (i *Installment) flag(step *Step, flag Flag) {
+	if i.Flag != flag {
+		i.Flag = flag
+		i.tell(step, InstallmentFlagged, 0, string(flag))
+	}
+}
+
+func (i *Installment) unflag(flag Flag) {
+	if i.Flag == flag {
+		i.Flag = ""
+	}
+}
+
+// ClearFlag records that a person has looked.
+func (i *Installment) ClearFlag(step *Step) error {
+	switch i.Flag {
+	case "":
+		return conflict("the installment is not flagged")
+	case FlagUnresolved:
+		return conflict("the outcome is still unknown: resolve it instead")
+	}
+
+	i.Flag = ""
+	i.touch(step)
+
+	return nil
+}

@@ -1,0 +1,77 @@
+package installment
+
+import (
+	"time"
+
+	"github.com/tranche-billing/tranche/domain/money"
+)
+
+// EventType names something that happened.
+type EventType string
+
+// The types of event.
+const (
+	InstallmentPaid        EventType = "installment.paid"
+	InstallmentPending     EventType = "installment.pending"
+	InstallmentUnknown     EventType = "installment.unknown"
+	InstallmentDeclined    EventType = "installment.declined"
+	InstallmentFailed      EventType = "installment.failed"
+	InstallmentReturned    EventType = "installment.returned"
+	InstallmentCancelled   EventType = "installment.cancelled"
+	InstallmentWrittenOff  EventType = "installment.written_off"
+	InstallmentRescheduled EventType = "installment.rescheduled"
+	InstallmentDelayed     EventType = "installment.delayed"
+	InstallmentFlagged     EventType = "installment.flagged"
+	RefundMade             EventType = "refund.succeeded"
+	RefundNotMade          EventType = "refund.failed"
+	DisputeOpened          EventType = "dispute.opened"
+	DisputeClosed          EventType = "dispute.closed"
+	PaymentRecorded        EventType = "payment.recorded"
+	PaymentReversed        EventType = "payment.reversed"
+	PlanCreated            EventType = "plan.created"
+	PlanChanged            EventType = "plan.changed"
+	PlanWasPaused          EventType = "plan.paused"
+	PlanResumed            EventType = "plan.resumed"
+	PlanWasCancelled       EventType = "plan.cancelled"
+	ScheduleCreated        EventType = "schedule.created"
+	ScheduleChanged        EventType = "schedule.changed"
+	ScheduleSkipped        EventType = "schedule.skipped"
+	MethodBlocked          EventType = "payment_method.blocked"
+	MethodUnblocked        EventType = "payment_method.unblocked"
+	ChargeUnmatched        EventType = "charge.unmatched"
+	PayerErased            EventType = "payer.erased"
+)
+
+// Event is something that happened, stored in the commit that caused it.
+// It holds no personal details and no token.
+type Event struct {
+	Type  EventType
+	At    time.Time
+	Payer PayerID
+	// Subject is the id of the installment, plan, schedule, payment method or payer.
+	Subject  string
+	Plan     PlanID
+	Amount   money.Amount
+	Currency money.Currency
+	// Detail is a decline code, a cause or a reference, according to the type.
+	Detail string
+}
+
+func (s *Step) tell(event Event) {
+	event.At = s.Now
+	s.Events = append(s.Events, event)
+}
+
+func (i *Installment) tell(step *Step, what EventType, amount money.Amount, detail string) {
+	step.tell(Event{
+		Type: what, Payer: i.Payer, Subject: string(i.ID), Plan: i.Plan,
+		Amount: amount, Currency: i.Currency, Detail: detail,
+	})
+}
+
+func (p *Plan) tell(step *Step, what EventType, amount money.Amount, detail string) {
+	step.tell(Event{
+		Type: what, Payer: p.Payer, Subject: string(p.ID), Plan: p.ID,
+		Amount: amount, Currency: p.Currency, Detail: detail,
+	})
+}

@@ -1,0 +1,147 @@
+package installment
+
+import "time"
+
+// Back-offs between checks: each wait is four times the last, from first up to most.
+var (
+	unknownBackoff = backoff{first: time.Second, most: time.Hour}
+	pendingBackoff = backoff{first: 15 * time.Minute, most: 4 * time.Hour}
+)
+
+const (
+	// resendsBeforeLookup is how many resends go unanswered before lookups take turns with them.
+	// A gateway may replay a stored error under the key while the charge itself goes through.
+	resendsBeforeLookup = 3
+	// An outcome that was left to a person is looked up hourly at first, and daily after this long.
+	dailyLookupsAfter = 3 * 24 * time.Hour
+)
+
+type backoff struct{ first, most time.Duration }
+
+func (f *FollowUp) backOff(now time.Time, b backoff) {
+	f.CheckAt = now.Add(min(b.first<<(2*min(f.Checks, 8)), b.most))
+	f.Checks++
+}
+
+// pursuit is the next move on a request that has no outcome.
+type pursuit int
+
+const (
+	resend pursuit = iota
+	lookUp
+	wait
+	askPerson
+)
+
+// next picks the move. wanted is false when the request should not be made if it has not been;
+// held is true while that is so only for now.
+func (f FollowUp) next(now time.Time, limits Limits, wanted, held bool) pursuit {
+	safe := !f.Sent || limits.remembers(f, now)
+	lookupsTurn := f.Sent && limits.Lookups && f.Checks > resendsBeforeLookup && f.Checks%2 == 0
+
+	switch {
+	case wanted && !held && safe && !lookupsTurn:
+		return resend
+	case f.Sent && limits.Lookups:
+		return lookUp
+	case wanted && safe:
+		return wait
+	default:
+		return askPerson
+	}
+}
+
+// afterEmptyLookup picks the move once the gateway has said that it does not have the request.
+func afterEmptyLookup(limits Limits, wanted, held bool) pursuit {
+	switch {
+	case !wanted || limits.KeyLifetime == 0:
+		return askPerson
+	case held:
+		return wait
+	default:
+		return resend
+	}
+}
+
+// wanted reports whether the attempt's request should still be made, if it has not been.
+func (i *Installment) wanted(attempt *Attempt) bool {
+	return !i.CancelRequested && !attempt.Mismatched && attempt.Request.Amount <= i.Balance &&
+		attempt.Request.Token != "" // an adopted charge is not ours to send
+}
+
+// pursue makes the next check on an open attempt.
+func (i *Installment) pursue(step *Step, setting Setting, attempt *Attempt) {
+	limits := setting.Limits(attempt.Gateway)
+
+	switch {
+	case attempt.Status == AttemptPending && limits.Lookups:
+		i.lookUp(step, attempt)
+	case attempt.Status == AttemptPending:
+		attempt.CheckAt = time.Time{} // only an event or a person can settle it
+	case !attempt.Sent && (!i.wanted(attempt) || i.Held || attempt.Method != setting.Plan.Method):
+		i.void(step, setting.Plan, attempt)
+	default:
+		if attempt.Status == AttemptCharging {
+			i.lose(step, attempt, "the remote actor did not report in time")
+		}
+
+		i.follow(step, limits, attempt, attempt.next(step.Now, limits, i.wanted(attempt), setting.AllStopped || i.Held))
+	}
+}
+
+func (i *Installment) follow(step *Step, limits Limits, attempt *Attempt, move pursuit) {
+	switch move {
+	case resend:
+		i.send(step, attempt)
+	case lookUp:
+		i.lookUp(step, attempt)
+	case wait:
+		attempt.backOff(step.Now, unknownBackoff)
+	case askPerson:
+		i.leaveToPerson(step, limits, &attempt.FollowUp)
+	}
+}
+
+func (i *Installment) leaveToPerson(step *Step, limits Limits, f *FollowUp) {
+	if i.Flag != FlagMismatch {
+		i.flag(step, FlagUnresolved)
+	}
+
+	switch {
+	case !limits.Lookups:
+		f.CheckAt = time.Time{}
+	case step.Now.Sub(f.StartedAt) > dailyLookupsAfter:
+		f.CheckAt = step.Now.Add(24 * time.Hour)
+	default:
+		f.backOff(step.Now, unknownBackoff)
+	}
+}
+
+// lose records that an attempt has no definite answer.
+func (i *Installment) lose(step *Step, attempt *Attempt, problem string) {
+	attempt.Problem = problem
+
+	if attempt.Status != AttemptUnknown {
+		attempt.Status = AttemptUnknown
+		i.tell(step, InstallmentUnknown, attempt.Request.Amount, problem)
+	}
+}
+
+// void closes an attempt that never ran. It counts as no decline.
+func (i *Installment) void(step *Step, plan *Plan, attempt *Attempt) {
+	attempt.finish(AttemptVoid, step.Now)
+	i.concluded(step, plan)
+
+	if i.CancelRequested {
+		i.end(step, Cancelled)
+	}
+}
+
+// concluded follows every attempt that closes.
+func (i *Installment) concluded(step *Step, plan *Plan) {
+	i.unflag(FlagUnresolved)
+
+	if plan.Payoff != nil && plan.Payoff.Installment == i.ID {
+		step.notify(PayoffEnded{Installment: i.ID})
+	}
+}

@@ -1,0 +1,158 @@
+package installment
+
+import (
+	"slices"
+	"time"
+
+	"github.com/tranche-billing/tranche/domain/calendar"
+	"github.com/tranche-billing/tranche/domain/money"
+)
+
+// Status is where an installment stands. It is worked out from the facts, never set.
+type Status string
+
+// The statuses of an installment.
+const (
+	Scheduled  Status = "scheduled"
+	Paused     Status = "paused"
+	Charging   Status = "charging"
+	Pending    Status = "pending"
+	Unknown    Status = "unknown"
+	Retrying   Status = "retrying"
+	Failed     Status = "failed"
+	Paid       Status = "paid"
+	Cancelled  Status = "cancelled"
+	WrittenOff Status = "written_off"
+)
+
+// Statuses lists every status.
+func Statuses() []Status {
+	return []Status{Scheduled, Paused, Charging, Pending, Unknown, Retrying, Failed, Paid, Cancelled, WrittenOff}
+}
+
+// Installment is one amount owed on one date.
+type Installment struct {
+	ID       ID
+	Plan     PlanID
+	Payer    PayerID
+	Number   int
+	Currency money.Currency
+	// Gateway is that of the plan's payment method.
+	Gateway string
+
+	Principal money.Amount
+	Interest  money.Amount
+	// Balance is still owed, and Overpaid was received beyond that. Neither is ever negative.
+	Balance  money.Amount
+	Overpaid money.Amount
+	// Entries counts the ledger entries, and OwedSince is the last day on which the balance rose.
+	Entries   int
+	OwedSince calendar.Date
+
+	DueDate   calendar.Date
+	Moves     []Move
+	CollectAt time.Time
+	// TryAt is when the next attempt starts, if nothing stands in its way.
+	TryAt       time.Time
+	DownPayment bool
+
+	Attempts []Attempt
+	// Calling is true from a call's commit until its result's. There is one call at a time.
+	Calling bool
+	// Declines counts those since the retries last started afresh, on FirstDeclineOn.
+	Declines       int
+	FirstDeclineOn calendar.Date
+	// CaughtUpOn is the local day that this installment took under the one-a-day policy.
+	CaughtUpOn calendar.Date
+
+	// Held is true while the plan is paused.
+	Held bool
+	// Forced is true when a person asked for the next attempt.
+	Forced bool
+	// CancelRequested stays true for ever: no charge starts again.
+	CancelRequested bool
+	// Ended is Cancelled or WrittenOff when that is what emptied the balance.
+	Ended Status
+	Stop  Stop
+	Delay Delay
+	Flag  Flag
+
+	// Revision rises with every change.
+	Revision  int64
+	CreatedAt time.Time
+	ChangedAt time.Time
+}
+
+// Amount is what the installment is for.
+func (i *Installment) Amount() money.Amount { return i.Principal + i.Interest }
+
+// Status works out where the installment stands.
+func (i *Installment) Status() Status {
+	if open := i.OpenAttempt(); open != nil {
+		return Status(open.Status)
+	}
+
+	switch {
+	case i.Balance == 0 && i.Ended != "":
+		return i.Ended
+	case i.Balance == 0:
+		return Paid
+	case i.Stop != "" || i.CancelRequested:
+		return Failed
+	case i.Held && !i.Forced:
+		return Paused
+	case i.Declines > 0:
+		return Retrying
+	default:
+		return Scheduled
+	}
+}
+
+// NextAttemptAt is when the next attempt starts, or zero if none is set.
+func (i *Installment) NextAttemptAt() time.Time {
+	if status := i.Status(); status == Scheduled || status == Retrying {
+		return i.TryAt
+	}
+
+	return time.Time{}
+}
+
+// Wake is the next moment at which the installment needs a gateway.
+type Wake struct {
+	At      time.Time
+	Gateway string
+}
+
+// Wake covers attempts, resends, lookups, polls and refunds. At is zero when there is nothing to wait for.
+func (i *Installment) Wake() Wake {
+	task := i.nextTask()
+
+	return Wake{At: task.at, Gateway: task.gateway}
+}
+
+// Clone returns a copy that shares nothing that a rule changes.
+func (i Installment) Clone() Installment {
+	i.Moves = slices.Clip(i.Moves)
+	i.Attempts = slices.Clone(i.Attempts)
+
+	for index := range i.Attempts {
+		attempt := &i.Attempts[index]
+		attempt.Refunds = slices.Clone(attempt.Refunds)
+		attempt.Disputes = slices.Clone(attempt.Disputes)
+	}
+
+	return i
+}
+
+// touch ends every rule that changes the installment.
+func (i *Installment) touch(step *Step) {
+	i.Revision++
+	i.ChangedAt = step.Now
+
+	if i.Balance == 0 {
+		i.Stop, i.Delay, i.Forced = "", "", false
+	}
+}
+
+// editable reports whether something is owed and no attempt is open.
+func (i *Installment) editable() bool { return i.Balance > 0 && i.OpenAttempt() == nil }

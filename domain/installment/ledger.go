@@ -1,0 +1,144 @@
+package installment
+
+import (
+	"slices"
+	"time"
+
+	"github.com/tranche-billing/tranche/domain/calendar"
+	"github.com/tranche-billing/tranche/domain/money"
+)
+
+// EntryKind is why a balance changed.
+type EntryKind string
+
+// The kinds of ledger entry.
+const (
+	// EntryPrincipal and EntryInterest open a debt. Negative interest was dropped by a payoff.
+	EntryPrincipal EntryKind = "principal"
+	EntryInterest  EntryKind = "interest"
+	// EntryCharge is money from a gateway, and EntryPayment money received elsewhere.
+	EntryCharge  EntryKind = "charge"
+	EntryPayment EntryKind = "payment"
+	// EntryReversal is money that went back: a return, a dispute or a reversed payment.
+	// With positive cash it is a dispute that was won.
+	EntryReversal EntryKind = "reversal"
+	// EntryRefund is money sent back. With positive cash it is a refund that failed afterwards.
+	EntryRefund       EntryKind = "refund"
+	EntryCredit       EntryKind = "credit"
+	EntryWriteOff     EntryKind = "write_off"
+	EntryCancellation EntryKind = "cancellation"
+	// EntryApplied spends overpaid money on a debt.
+	EntryApplied EntryKind = "applied"
+	// EntryMove carries a debt to another due date or installment. A plan's moves add up to zero.
+	EntryMove EntryKind = "move"
+)
+
+// Entry is one line of the append-only ledger. An installment's balance is the sum of its
+// entries' Owed, and what it holds beyond its debt is the sum of their Overpaid.
+type Entry struct {
+	Installment ID
+	// Sequence counts the installment's entries from 1.
+	Sequence int
+	Kind     EntryKind
+	Currency money.Currency
+
+	Owed     money.Amount
+	Overpaid money.Amount
+	// Cash is money in, or out when negative.
+	Cash money.Amount
+
+	// Date is the day on which the entry takes effect, in the books' zone.
+	Date calendar.Date
+	// DueDate is the due date as it stood on that day, so aging is a sum over entries alone.
+	DueDate    calendar.Date
+	RecordedAt time.Time
+	// Reference is the charge, refund, dispute or payment behind the entry.
+	Reference string
+}
+
+// Move is one change of an installment's due date.
+type Move struct {
+	On   calendar.Date `json:"on"`
+	From calendar.Date `json:"from"`
+	To   calendar.Date `json:"to"`
+}
+
+// post is the only way in which a balance changes.
+func (i *Installment) post(step *Step, entry Entry) {
+	if entry.Owed == 0 && entry.Overpaid == 0 && entry.Cash == 0 {
+		return
+	}
+
+	if entry.Date.IsZero() {
+		entry.Date = step.today()
+	}
+
+	// Nothing is paid before it was owed, or a past day would show a negative balance.
+	entry.Date = max(entry.Date, i.OwedSince)
+	if entry.Owed > 0 {
+		i.OwedSince = entry.Date
+	}
+
+	i.Balance += entry.Owed
+	i.Overpaid += entry.Overpaid
+
+	// An entry dated before a move belongs to the old due date, and then follows the move.
+	since := slices.IndexFunc(i.Moves, func(move Move) bool { return move.On > entry.Date })
+	if since < 0 {
+		entry.DueDate = i.DueDate
+		i.write(step, entry)
+
+		return
+	}
+
+	entry.DueDate = i.Moves[since].From
+	i.write(step, entry)
+
+	for _, move := range i.Moves[since:] {
+		i.writeMove(step, move, entry.Owed)
+	}
+}
+
+func (i *Installment) write(step *Step, entry Entry) {
+	i.Entries++
+	entry.Installment, entry.Sequence, entry.Currency, entry.RecordedAt = i.ID, i.Entries, i.Currency, step.Now
+	step.Entries = append(step.Entries, entry)
+}
+
+func (i *Installment) writeMove(step *Step, move Move, owed money.Amount) {
+	if owed != 0 {
+		i.write(step, Entry{Kind: EntryMove, Owed: -owed, Date: move.On, DueDate: move.From})
+		i.write(step, Entry{Kind: EntryMove, Owed: owed, Date: move.On, DueDate: move.To})
+	}
+}
+
+// receive books money in. What exceeds the balance is overpaid.
+func (i *Installment) receive(step *Step, kind EntryKind, cash money.Amount, on calendar.Date, reference string) {
+	applied := min(cash, i.Balance)
+	i.post(step, Entry{Kind: kind, Cash: cash, Owed: -applied, Overpaid: cash - applied, Date: on, Reference: reference})
+
+	if applied > 0 && i.Balance == 0 {
+		i.Ended = ""
+		i.tell(step, InstallmentPaid, applied, reference)
+	}
+}
+
+// reverse books money that went back. It comes out of what was overpaid before it is owed again.
+func (i *Installment) reverse(step *Step, cash money.Amount, on calendar.Date, reference string) {
+	spare := min(cash, i.Overpaid)
+	i.post(step, Entry{Kind: EntryReversal, Cash: -cash, Overpaid: -spare, Owed: cash - spare, Date: on, Reference: reference})
+}
+
+// resize changes what the installment is for, by signed amounts.
+func (i *Installment) resize(step *Step, kind EntryKind, principal, interest money.Amount) {
+	i.Principal += principal
+	i.Interest += interest
+	i.post(step, Entry{Kind: kind, Owed: principal + interest})
+}
+
+// owedParts splits the balance. Money received counts against principal first.
+func (i *Installment) owedParts() (principal, interest money.Amount) {
+	interest = min(i.Interest, i.Balance)
+
+	return i.Balance - interest, interest
+}

@@ -1,0 +1,177 @@
+package installment
+
+import (
+	"time"
+
+	"github.com/tranche-billing/tranche/domain/calendar"
+	"github.com/tranche-billing/tranche/domain/money"
+)
+
+// Quote is what it takes to pay a plan off on one day.
+type Quote struct {
+	Date   calendar.Date
+	Amount money.Amount
+	// Dropped is the interest that has not been earned by then.
+	Dropped money.Amount
+}
+
+// Payoff is what it takes to put a plan back if the charge for its payoff fails.
+type Payoff struct {
+	Installment ID           `json:"installment"`
+	Amount      money.Amount `json:"amount"`
+	Dropped     money.Amount `json:"dropped,omitempty"`
+	Before      []Standing   `json:"before"`
+}
+
+// Standing is how one installment stood before a payoff.
+type Standing struct {
+	Number    int           `json:"number"`
+	Balance   money.Amount  `json:"balance"`
+	Interest  money.Amount  `json:"interest,omitempty"`
+	DueDate   calendar.Date `json:"due_date"`
+	CollectAt time.Time     `json:"collect_at"`
+	TryAt     time.Time     `json:"try_at"`
+	Declines  int           `json:"declines,omitempty"`
+	Stop      Stop          `json:"stop,omitempty"`
+}
+
+// Quote prices a payoff on a day. What has fallen due is owed in full. The rest owes its
+// principal, and interest on that from the last due date.
+func (b *Book) Quote(on calendar.Date) Quote {
+	quote := Quote{Date: on}
+	rest := b.oldestFirst(func(i *Installment) bool { return i.Balance > 0 && !i.CancelRequested && !i.inDispute() })
+
+	var principal, nextInterest money.Amount
+
+	for _, each := range rest {
+		quote.Amount += each.Balance
+
+		if each.DueDate > on {
+			owed, interest := each.owedParts()
+			if quote.Dropped == 0 {
+				nextInterest = interest
+			}
+
+			principal, quote.Dropped = principal+owed, quote.Dropped+interest
+		}
+	}
+
+	if interest := b.Plan.Interest; interest != nil {
+		if from := b.earnedThrough(on); from < on {
+			quote.Dropped -= min(interest.Accrued(principal, from, on), nextInterest)
+		}
+	}
+
+	quote.Amount -= quote.Dropped
+
+	return quote
+}
+
+// earnedThrough is the day up to which interest is already in what was paid or has fallen due.
+func (b *Book) earnedThrough(on calendar.Date) calendar.Date {
+	through := b.Plan.Interest.From
+
+	for index := range b.Installments {
+		if each := &b.Installments[index]; !each.DownPayment && (each.DueDate <= on || each.Status() == Paid) {
+			through = max(through, each.DueDate)
+		}
+	}
+
+	return through
+}
+
+// PayOff gathers the rest of the plan into its oldest open installment, less unearned interest,
+// and asks for one charge now. If that fails, EndPayoff puts the plan back.
+func (b *Book) PayOff(step *Step, method *Method, payer *Payer) error {
+	if err := b.mustBeLive(); err != nil {
+		return err
+	}
+
+	if err := b.mustHaveNoOpenAttempt(); err != nil {
+		return err
+	}
+
+	rest := b.oldestFirst((*Installment).collectable)
+	if len(rest) == 0 {
+		return conflict("all that is owed is in dispute")
+	}
+
+	today := b.Plan.today(step)
+	quote := b.Quote(today)
+	target := rest[0]
+	payoff := &Payoff{Installment: target.ID, Amount: quote.Amount, Dropped: quote.Dropped}
+
+	var owed, interest money.Amount
+
+	for _, each := range rest {
+		_, part := each.owedParts()
+		owed, interest = owed+each.Balance, interest+part
+		payoff.Before = append(payoff.Before, Standing{
+			Number: each.Number, Balance: each.Balance, Interest: part, DueDate: each.DueDate,
+			CollectAt: each.CollectAt, TryAt: each.TryAt, Declines: each.Declines, Stop: each.Stop,
+		})
+	}
+
+	for _, each := range rest[1:] {
+		each.owe(step, 0, 0)
+	}
+
+	target.moveTo(step, today, step.Now)
+	target.owe(step, owed, interest)
+	target.resize(step, EntryInterest, 0, -quote.Dropped)
+	target.touch(step)
+
+	// A second payoff before the first is charged must still lead back to the original table.
+	if earlier := b.Plan.Payoff; earlier == nil || earlier.Installment != target.ID || earlier.Amount != quote.Amount {
+		b.Plan.Payoff = payoff
+	}
+
+	b.changed(step, PlanChanged, quote.Amount, "payoff")
+
+	if quote.Amount == 0 {
+		b.Plan.Payoff = nil
+
+		return nil
+	}
+
+	return target.ChargeNow(step, Setting{Plan: &b.Plan, Method: method, Payer: payer})
+}
+
+// EndPayoff follows the outcome of a payoff's charge. If the whole amount is still owed, the
+// installments get back their amounts and dates, so a declined payoff does not call in the plan.
+func (b *Book) EndPayoff(step *Step) {
+	payoff := b.Plan.Payoff
+	if payoff == nil {
+		return
+	}
+
+	b.Plan.Payoff = nil
+	b.Plan.Revision++
+
+	target := &b.Installments[payoff.Before[0].Number-1]
+	if target.Balance != payoff.Amount || !target.collectable() {
+		return
+	}
+
+	target.resize(step, EntryInterest, 0, payoff.Dropped)
+
+	for index, was := range payoff.Before {
+		each := &b.Installments[was.Number-1]
+		balance, interest := was.Balance, was.Interest
+
+		if index > 0 { // it may have reopened meanwhile
+			_, reopened := each.owedParts()
+			balance, interest = balance+each.Balance, interest+reopened
+		}
+
+		each.owe(step, balance, interest)
+		each.moveTo(step, was.DueDate, was.CollectAt)
+		each.TryAt, each.Declines, each.Stop = later(was.TryAt, b.Plan.tryOn(b.Plan.today(step).AddDays(1))), was.Declines, was.Stop
+
+		if was.CollectAt.After(step.Now) {
+			each.TryAt = was.TryAt
+		}
+	}
+
+	b.Plan.tell(step, PlanChanged, payoff.Amount, "payoff_undone")
+}

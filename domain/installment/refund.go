@@ -1,0 +1,165 @@
+package installment
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/tranche-billing/tranche/domain/money"
+)
+
+// RefundRequested is a refund of ours that the gateway has not yet answered.
+const RefundRequested RefundStatus = "requested"
+
+// Refund is money sent back on a charge, by us or at the gateway.
+type Refund struct {
+	// Key is empty for a refund made at the gateway.
+	Key    string       `json:"key,omitempty"`
+	ID     string       `json:"id,omitempty"`
+	Amount money.Amount `json:"amount"`
+	Status RefundStatus `json:"status"`
+	// OwedAgain says whether the payer owes what is refunded.
+	OwedAgain bool `json:"owed_again,omitempty"`
+	// Forgiven is the part that was neither overpaid nor owed again.
+	Forgiven money.Amount `json:"forgiven,omitempty"`
+	FollowUp
+}
+
+// Refundable is what can still be refunded, over all the installment's charges.
+func (i *Installment) Refundable() money.Amount {
+	var total money.Amount
+	for index := range i.Attempts {
+		total += i.Attempts[index].Refundable()
+	}
+
+	return total
+}
+
+// Refund asks for money to go back, from the latest charge first. Zero means all of it.
+func (i *Installment) Refund(step *Step, amount money.Amount, owedAgain bool) error {
+	refundable := i.Refundable()
+	if amount == 0 {
+		amount = refundable
+	}
+
+	switch {
+	case i.inDispute():
+		return conflict("a dispute is open, and a refund could pay the payer twice")
+	case refundable == 0:
+		return conflict("the installment has no charge left to refund")
+	case amount < 0 || amount > refundable:
+		return invalid("amount", "at most %s can be refunded", i.Currency.Format(refundable))
+	}
+
+	for index := len(i.Attempts) - 1; index >= 0 && amount > 0; index-- {
+		attempt := &i.Attempts[index]
+
+		part := min(amount, attempt.Refundable())
+		if part == 0 {
+			continue
+		}
+
+		if attempt.ChargeID == "" {
+			return conflict("the gateway never named this charge, so refund it there")
+		}
+
+		amount -= part
+		attempt.Refunds = append(attempt.Refunds, Refund{
+			Key:    fmt.Sprintf("%s-%d-r%d", i.ID, index+1, len(attempt.Refunds)+1),
+			Amount: part, Status: RefundRequested, OwedAgain: owedAgain,
+			FollowUp: FollowUp{StartedAt: step.Now, CheckAt: step.Now},
+		})
+	}
+
+	i.touch(step)
+
+	return nil
+}
+
+// matchRefund finds the refund that an account is about. An event can overtake the answer that
+// names our refund, so failing that it takes an unanswered one of the same amount.
+func (a *Attempt) matchRefund(seen ChargeRefund) *Refund {
+	for _, matches := range []func(Refund) bool{
+		func(r Refund) bool { return r.ID != "" && r.ID == seen.ID },
+		func(r Refund) bool { return r.ID == "" && r.Key != "" && r.Key == seen.Key },
+		func(r Refund) bool { return r.ID == "" && r.Sent && r.Status != RefundFailed && seen.Key == "" && r.Amount == seen.Amount },
+	} {
+		if index := slices.IndexFunc(a.Refunds, matches); index >= 0 {
+			return &a.Refunds[index]
+		}
+	}
+
+	return nil
+}
+
+func (i *Installment) observeRefund(step *Step, plan *Plan, attempt *Attempt, seen ChargeRefund) {
+	refund := attempt.matchRefund(seen)
+	if refund == nil {
+		if seen.Amount <= 0 || seen.ID == "" {
+			return
+		}
+
+		attempt.Refunds = append(attempt.Refunds, Refund{
+			Amount: seen.Amount, Status: RefundRequested, FollowUp: FollowUp{StartedAt: attempt.StartedAt, Sent: true},
+		})
+		refund = &attempt.Refunds[len(attempt.Refunds)-1]
+	}
+
+	if refund.ID == "" {
+		refund.ID = seen.ID
+	}
+
+	i.advanceRefund(step, plan, refund, seen.Status, step.happened(seen.ChangedAt, refund.StartedAt))
+}
+
+func (i *Installment) advanceRefund(step *Step, plan *Plan, refund *Refund, status RefundStatus, at time.Time) {
+	was := refund.Status
+	if was == status || was == RefundFailed || was == RefundSucceeded && status == RefundPending {
+		return
+	}
+
+	refund.Status, refund.CheckAt, refund.Checks = status, time.Time{}, 0
+	if was == RefundRequested && refund.Key != "" {
+		i.unflag(FlagUnresolved)
+	}
+
+	switch status {
+	case RefundSucceeded:
+		i.bookRefund(step, plan, refund, at)
+	case RefundFailed:
+		if was == RefundSucceeded {
+			back := refund.Amount - refund.Forgiven
+			applied := min(back, i.Balance)
+			i.post(step, Entry{
+				Kind: EntryRefund, Cash: refund.Amount, Owed: -applied, Overpaid: back - applied,
+				Date: step.dayOf(at), Reference: refund.ID,
+			})
+		}
+
+		i.tell(step, RefundNotMade, refund.Amount, refund.ID)
+		i.flag(step, FlagRefundFailed)
+	default:
+		refund.backOff(step.Now, pendingBackoff)
+	}
+}
+
+// bookRefund takes the money from what was overpaid first.
+func (i *Installment) bookRefund(step *Step, plan *Plan, refund *Refund, at time.Time) {
+	entry := Entry{
+		Kind: EntryRefund, Cash: -refund.Amount, Overpaid: -min(refund.Amount, i.Overpaid),
+		Date: step.dayOf(at), Reference: refund.ID,
+	}
+
+	if rest := refund.Amount + entry.Overpaid; refund.OwedAgain {
+		entry.Owed = rest
+	} else {
+		refund.Forgiven = rest
+	}
+
+	i.post(step, entry)
+	i.tell(step, RefundMade, refund.Amount, refund.ID)
+
+	if entry.Owed > 0 {
+		i.reopen(step, plan)
+	}
+}

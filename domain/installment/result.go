@@ -1,0 +1,67 @@
+package installment
+
+// Result is how a [Call] ended.
+type Result struct {
+	Call Call `json:"call"`
+	// Charges is a charge's answer, or what a lookup found.
+	Charges []Charge     `json:"charges,omitempty"`
+	Refund  ChargeRefund `json:"refund,omitzero"`
+	// Problem is set when there was no definite answer.
+	Problem string `json:"problem,omitempty"`
+	// NotSent is true when this call surely did not run at the gateway.
+	NotSent bool `json:"not_sent,omitempty"`
+	// Interrupted is true when the call was lost with its node, through no fault of the gateway.
+	Interrupted bool `json:"interrupted,omitempty"`
+}
+
+// Finish takes the result of the call in flight. An event may have brought the outcome already.
+func (i *Installment) Finish(step *Step, setting Setting, result Result) {
+	defer i.touch(step)
+
+	i.Calling = false
+
+	for _, charge := range result.Charges {
+		if result.Call.Kind == CallCharge {
+			charge.Attempt = result.Call.Request.Attempt
+		}
+
+		i.observe(step, setting, result.Call.Gateway, charge)
+	}
+
+	attempt := i.attemptOf(result.Call)
+
+	switch {
+	case attempt == nil:
+	case result.Call.Kind == CallRefund:
+		i.finishRefund(step, setting, attempt, result)
+	case !attempt.Open():
+		i.finishRefundLookup(step, setting, attempt, result)
+	case attempt.Status == AttemptPending:
+		attempt.backOff(step.Now, pendingBackoff)
+	case result.Problem != "":
+		i.lose(step, attempt, result.Problem)
+		attempt.unanswered(step, result)
+	case result.Call.Kind == CallLookup:
+		limits := setting.Limits(attempt.Gateway)
+		i.follow(step, limits, attempt, afterEmptyLookup(limits, i.wanted(attempt), setting.AllStopped || i.Held))
+	case attempt.Status == AttemptCharging && !attempt.CheckAt.IsZero():
+		// A remote actor has the work, and observe has set how long to wait for it.
+	default:
+		i.lose(step, attempt, attempt.Problem)
+		attempt.backOff(step.Now, unknownBackoff)
+	}
+}
+
+func (f *FollowUp) unanswered(step *Step, result Result) {
+	if result.NotSent && result.Call.First {
+		f.Sent = false
+	}
+
+	if result.Interrupted {
+		f.CheckAt = step.Now
+
+		return
+	}
+
+	f.backOff(step.Now, unknownBackoff)
+}

@@ -1,0 +1,40 @@
+package installment
+
+import (
+	"time"
+
+	"github.com/tranche-billing/tranche/domain/money"
+)
+
+// Setting is everything around an installment that its rules read, as it is now.
+type Setting struct {
+	Plan   *Plan
+	Method *Method
+	Payer  *Payer
+	// Siblings returns the plan's installments. It is called only for one that is overdue.
+	Siblings func() []Installment
+	// Limits returns what a gateway states about itself.
+	Limits func(gateway string) Limits
+	// AllStopped is the stop-all switch.
+	AllStopped bool
+}
+
+// Limits is what the rules need to know of a gateway.
+type Limits struct {
+	// KeyLifetime is how long an idempotency key is surely remembered. Zero means never resend.
+	KeyLifetime time.Duration
+	// Timeout bounds one call, and a remote actor's silence.
+	Timeout time.Duration
+	// Lookups is true when the gateway can say which charges it has.
+	Lookups bool
+	// Min and Max bound a charge and Step divides it. Zero is no bound.
+	Min, Max, Step money.Amount
+}
+
+// remembers reports whether a resend is surely caught by the key. The margin covers clocks that
+// differ and a call that arrives late.
+func (l Limits) remembers(f FollowUp, now time.Time) bool {
+	margin := l.KeyLifetime/24 + l.Timeout
+
+	return now.Before(f.StartedAt.Add(l.KeyLifetime - margin))
+}

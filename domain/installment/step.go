@@ -1,0 +1,96 @@
+package installment
+
+import (
+	"time"
+
+	"github.com/tranche-billing/tranche/domain/calendar"
+)
+
+// Step is one moment's work. The caller sets the time; the rules fill in the rest, which the
+// caller must store in the same commit as the changed state.
+type Step struct {
+	Now time.Time
+	// Books is the zone whose days date the ledger.
+	Books *time.Location
+
+	Entries []Entry
+	Events  []Event
+
+	// Call is the gateway call to make once the step is on disk.
+	Call *Call
+	// Notices are for other parts of the same payer.
+	Notices []Notice
+}
+
+// CallKind is what is asked of a gateway.
+type CallKind string
+
+// The kinds of call.
+const (
+	CallCharge CallKind = "charge"
+	CallLookup CallKind = "lookup"
+	CallRefund CallKind = "refund"
+)
+
+// Call is one request to a gateway.
+type Call struct {
+	Kind    CallKind `json:"kind"`
+	Gateway string   `json:"gateway"`
+	// Request is the attempt that the call makes or is about.
+	Request Request       `json:"request"`
+	Refund  RefundRequest `json:"refund,omitzero"`
+	// First is true when no earlier call can have carried this key to the gateway.
+	First bool `json:"first,omitempty"`
+}
+
+// Notice is something that an installment's rule asks of its method, plan or payer.
+type Notice interface{ notice() }
+
+type (
+	// HardDecline asks for a payment method to be blocked.
+	HardDecline struct {
+		Method  MethodID
+		Decline Decline
+	}
+	// Retried asks for a retry to be counted against a card's cap.
+	Retried struct{ Method MethodID }
+	// TooSmall asks the plan to carry an installment's balance to the next one.
+	TooSmall struct{ Installment ID }
+	// PayoffEnded tells the plan that the charge for its payoff has an outcome.
+	PayoffEnded struct{ Installment ID }
+	// StraysAdopted tells the payer that an installment took the unmatched charges with its id.
+	StraysAdopted struct{ Installment ID }
+)
+
+func (HardDecline) notice()   {}
+func (Retried) notice()       {}
+func (TooSmall) notice()      {}
+func (PayoffEnded) notice()   {}
+func (StraysAdopted) notice() {}
+
+func (s *Step) notify(notice Notice) { s.Notices = append(s.Notices, notice) }
+
+func (s *Step) today() calendar.Date { return s.dayOf(s.Now) }
+
+func (s *Step) dayOf(at time.Time) calendar.Date { return calendar.DateOf(at, s.Books) }
+
+// happened is when a gateway says that something happened, held between notBefore and now,
+// since the gateway's clock is not ours.
+func (s *Step) happened(reported, notBefore time.Time) time.Time {
+	if reported.IsZero() || reported.After(s.Now) || reported.Before(notBefore.Add(-clockSkew)) {
+		return s.Now
+	}
+
+	return later(reported, notBefore).UTC()
+}
+
+// clockSkew is how far a gateway's clock may run behind ours and still be believed.
+const clockSkew = time.Hour
+
+func later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+
+	return a
+}
