@@ -11,9 +11,9 @@ type AttemptStatus string
 
 // The statuses of an attempt. The first three are open, and are then the installment's status too.
 const (
-	AttemptCharging  = AttemptStatus(Charging)
-	AttemptPending   = AttemptStatus(Pending)
-	AttemptUnknown   = AttemptStatus(Unknown)
+	AttemptCharging                = AttemptStatus(Charging)
+	AttemptPending                 = AttemptStatus(Pending)
+	AttemptUnknown                 = AttemptStatus(Unknown)
 	AttemptSucceeded AttemptStatus = "succeeded"
 	AttemptDeclined  AttemptStatus = "declined"
 	AttemptReturned  AttemptStatus = "returned"

@@ -82,7 +82,9 @@ func (a *Attempt) matchRefund(seen ChargeRefund) *Refund {
 	for _, matches := range []func(Refund) bool{
 		func(r Refund) bool { return r.ID != "" && r.ID == seen.ID },
 		func(r Refund) bool { return r.ID == "" && r.Key != "" && r.Key == seen.Key },
-		func(r Refund) bool { return r.ID == "" && r.Sent && r.Status != RefundFailed && seen.Key == "" && r.Amount == seen.Amount },
+		func(r Refund) bool {
+			return r.ID == "" && r.Sent && r.Status != RefundFailed && seen.Key == "" && r.Amount == seen.Amount
+		},
 	} {
 		if index := slices.IndexFunc(a.Refunds, matches); index >= 0 {
 			return &a.Refunds[index]
