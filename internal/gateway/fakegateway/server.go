@@ -16,7 +16,7 @@ import (
 )
 
 // Secret is the signing secret of a server that is given no other.
-const Secret = "whsec_ZmFrZS1nYXRld2F5LXNlY3JldC1mb3ItdGVzdHM=" //nolint:gosec // It guards only fakes.
+const Secret = "whsec_ZmFrZS1nYXRld2F5LXNlY3JldC1mb3ItdGVzdHM="
 
 // Options configure a Server.
 type Options struct {

@@ -1,0 +1,74 @@
+package gateway
+
+import (
+	"context"
+	"time"
+
+	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/domain/money"
+)
+
+// BalanceLister is a gateway that can list what moved its balance, for matching payouts.
+type BalanceLister interface {
+	ListBalance(ctx context.Context, query BalanceQuery) (BalancePage, error)
+}
+
+// BalanceQuery selects balance transactions. A zero field selects all.
+type BalanceQuery struct {
+	// Payout is the gateway's id of an automatic payout.
+	Payout string
+	// Since is inclusive and Until is not.
+	Since, Until time.Time
+	Cursor       string
+}
+
+// BalancePage is part of a listing. Next is empty on the last page.
+type BalancePage struct {
+	Transactions []BalanceTransaction
+	Next         string
+}
+
+// BalanceTransaction is one movement, in the currency that the gateway settles in.
+type BalanceTransaction struct {
+	ID string
+	// Category is the gateway's word: charge, refund, dispute, fee, payout and others.
+	Category string
+	// Charge is the ID of the installment.Charge that it belongs to, if any.
+	// Source is the id of the refund, dispute or payout itself.
+	Charge, Source string
+	// Amount is negative for money that left. Net is Amount less Fee.
+	Amount, Fee, Net       money.Amount
+	Currency               money.Currency
+	CreatedAt, AvailableAt time.Time
+}
+
+// MethodCollector is a gateway with a page of its own on which a payer enters a payment method.
+type MethodCollector interface {
+	StartSetup(ctx context.Context, request SetupRequest) (Setup, error)
+	ReadSetup(ctx context.Context, id string) (Setup, error)
+}
+
+// SetupRequest asks for a page on which a payer replaces a payment method.
+type SetupRequest struct {
+	// Replaces is the present token. The new method belongs to the same customer.
+	Replaces installment.Token
+	Kind     installment.MethodKind
+	Currency money.Currency
+	// Reference comes back in the Setup. Compare it before trusting an id from a browser.
+	Reference string
+	// SuccessURL and CancelURL are where the payer goes next. SetupIDPlaceholder may stand in the first.
+	SuccessURL, CancelURL string
+}
+
+// SetupIDPlaceholder in a SuccessURL is replaced by the setup's id.
+const SetupIDPlaceholder = "{SETUP_ID}"
+
+// Setup is one hosted page.
+type Setup struct {
+	ID, URL, Reference string
+	ExpiresAt          time.Time
+	// Token is empty until the payer has finished and the method can be charged.
+	Token   installment.Token
+	Kind    installment.MethodKind
+	Mandate string
+}

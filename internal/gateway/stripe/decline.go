@@ -1,0 +1,118 @@
+package stripe
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	sdk "github.com/stripe/stripe-go/v85"
+
+	"github.com/tranche-billing/tranche/domain/installment"
+)
+
+// Stripe publishes no such split. This one follows the codes that its own retries stop at, and
+// the card networks' rules. A code in neither list is retried later.
+var (
+	neverCodes = strings.Fields(`
+		lost_card stolen_card pickup_card incorrect_number invalid_number invalid_account
+		revocation_of_authorization revocation_of_all_authorizations stop_payment_order
+		transaction_not_allowed highest_risk_level fraudulent merchant_blacklist restricted_card
+		security_violation do_not_try_again testmode_decline
+		account_closed no_account invalid_account_number branch_does_not_exist incorrect_account_details
+		authorization_revoked debit_not_authorized recipient_deceased`)
+
+	// duplicate_transaction is here because a retry could collect a payment made some other way.
+	customerCodes = strings.Fields(`
+		authentication_required expired_card incorrect_cvc invalid_cvc incorrect_zip invalid_expiry_month
+		invalid_expiry_year new_account_information_available card_not_supported currency_not_supported
+		call_issuer not_permitted service_not_allowed invalid_amount duplicate_transaction
+		incorrect_pin invalid_pin offline_pin_required online_or_offline_pin_required pin_try_exceeded
+		debit_authorization_not_match incorrect_account_holder_name refer_to_customer debit_disputed
+		bank_account_restricted bank_account_unusable bank_account_unverified bank_cannot_process
+		payment_intent_authentication_failure payment_intent_mandate_invalid payment_method_unexpected_state
+		resource_missing`)
+
+	// Visa's category 1, and Mastercard's advice to stop or to get new details.
+	visaNever          = strings.Fields("04 07 12 14 15 41 43 46 57 R0 R1 R3")
+	mastercardNever    = []string{"03", "21"}
+	mastercardCustomer = []string{"01", "04"}
+)
+
+// failure is Stripe's error object. stripe-go's own type leaves out the advice.
+type failure struct {
+	Code           string `json:"code"`
+	DeclineCode    string `json:"decline_code"`
+	Advice         string `json:"advice_code"`
+	NetworkAdvice  string `json:"network_advice_code"`
+	NetworkDecline string `json:"network_decline_code"`
+	Param          string `json:"param"`
+	Method         struct {
+		Card struct {
+			Brand string `json:"brand"`
+		} `json:"card"`
+	} `json:"payment_method"`
+}
+
+// failureIn reads an error answer, or an intent's last error.
+func failureIn(response *sdk.APIResponse) failure {
+	var body struct {
+		Error *failure `json:"error"`
+		Last  *failure `json:"last_payment_error"`
+	}
+	if response == nil || json.Unmarshal(response.RawJSON, &body) != nil {
+		return failure{}
+	}
+
+	return *cmp.Or(body.Error, body.Last, &failure{})
+}
+
+// failureOf falls back on the failed charge, since any update of an intent wipes its last error.
+func failureOf(intent *sdk.PaymentIntent) failure {
+	last := failureIn(intent.LastResponse)
+
+	charge := intent.LatestCharge
+	if last != (failure{}) || charge == nil || charge.Status != sdk.ChargeStatusFailed {
+		return last
+	}
+
+	last.Code = cmp.Or(charge.FailureCode, "generic_decline")
+
+	if outcome := charge.Outcome; outcome != nil {
+		last.DeclineCode, last.Advice = outcome.Reason, string(outcome.AdviceCode)
+		last.NetworkAdvice, last.NetworkDecline = outcome.NetworkAdviceCode, outcome.NetworkDeclineCode
+	}
+
+	if details := charge.PaymentMethodDetails; details != nil && details.Card != nil {
+		last.Method.Card.Brand = string(details.Card.Brand)
+	}
+
+	return last
+}
+
+func (f failure) decline() installment.Decline {
+	return installment.Decline{Code: cmp.Or(f.DeclineCode, f.Code, "invalid_request"), Retry: f.class()}
+}
+
+func (f failure) class() installment.DeclineClass {
+	visa, mastercard := f.Method.Card.Brand == "visa", f.Method.Card.Brand == "mastercard"
+
+	switch {
+	case f.isAmong(neverCodes), f.Advice == "do_not_try_again",
+		visa && slices.Contains(visaNever, f.NetworkDecline),
+		mastercard && slices.Contains(mastercardNever, f.NetworkAdvice):
+		return installment.RetryNever
+
+	case f.isAmong(customerCodes), f.Advice == "confirm_card_data",
+		mastercard && slices.Contains(mastercardCustomer, f.NetworkAdvice),
+		f.Code == "" && (f.Param == "payment_method" || f.Param == "customer"):
+		return installment.RetryCustomer
+
+	default:
+		return installment.RetryLater
+	}
+}
+
+func (f failure) isAmong(codes []string) bool {
+	return slices.Contains(codes, f.Code) || slices.Contains(codes, f.DeclineCode)
+}
