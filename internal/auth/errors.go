@@ -1,0 +1,39 @@
+package auth
+
+import (
+	"errors"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+const maxNameLength = 100
+
+// ErrNotFound means that no user or key has the id.
+var ErrNotFound = errors.New("no such user or key")
+
+// FieldError refuses an input, and names the field at fault.
+type FieldError struct {
+	Field, Cause string
+}
+
+func (e *FieldError) Error() string { return e.Field + ": " + e.Cause }
+
+func checkName(name string) error {
+	switch {
+	case !utf8.ValidString(name), strings.ContainsFunc(name, unicode.IsControl):
+		return &FieldError{"name", "must be one line of text"}
+	case utf8.RuneCountInString(name) > maxNameLength:
+		return &FieldError{"name", "must be at most 100 characters"}
+	}
+
+	return nil
+}
+
+func checkRole(role Role) error {
+	if !role.Includes(Viewer) {
+		return &FieldError{"role", "must be viewer, operator or admin"}
+	}
+
+	return nil
+}

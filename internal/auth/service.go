@@ -1,0 +1,100 @@
+// Package auth says who is acting and what they may do. It owns roles, API keys, users, sessions
+// and sign-in, and records each change to them in the audit trail. Everything is in the database
+// and nothing is cached, so any node serves any request and a revocation holds at once.
+// It imports audit and persistence, and serves no HTTP.
+package auth
+
+import (
+	"context"
+	"crypto/sha256"
+	"embed"
+	"encoding/hex"
+	"encoding/json"
+	"strings"
+	"time"
+
+	"github.com/oklog/ulid/v2"
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+
+	"github.com/tranche-billing/tranche/internal/audit"
+	"github.com/tranche-billing/tranche/persistence"
+)
+
+//go:embed migrations
+var migrations embed.FS
+
+// Migrate brings this package's tables up to date. The service needs [audit.Migrate] too.
+func Migrate(ctx context.Context, db *persistence.DB) error {
+	return db.Migrate(ctx, "auth", migrations)
+}
+
+// Options adjust a [Service]. The zero value is ready to use.
+type Options struct {
+	// Now is the wall clock. Sessions and throttles never follow a test store's business time.
+	Now func() time.Time
+}
+
+// Service keeps keys, users and sessions. It is safe for concurrent use.
+type Service struct {
+	db  *persistence.DB
+	now func() time.Time
+}
+
+// New returns a service on a database that has been migrated.
+func New(db *persistence.DB, options Options) *Service {
+	if options.Now == nil {
+		options.Now = time.Now
+	}
+
+	return &Service{db: db, now: options.Now}
+}
+
+// change is an audit entry whose states are yet to be encoded. A nil state is left empty.
+type change[T any] struct {
+	who, action, subject, reason string
+	before, after                *T
+}
+
+func record[T any](ctx context.Context, s *Service, c change[T]) error {
+	entry := audit.Entry{At: s.now(), Who: c.who, Action: c.action, Subject: c.subject, Reason: c.reason}
+
+	for target, state := range map[*string]*T{&entry.Before: c.before, &entry.After: c.after} {
+		if state == nil {
+			continue
+		}
+		encoded, err := json.Marshal(state)
+		if err != nil {
+			return err
+		}
+		*target = string(encoded)
+	}
+
+	return audit.Append(ctx, s.db, entry)
+}
+
+// digest is what is stored in place of a key or a token.
+func digest(secret string) string {
+	sum := sha256.Sum256([]byte(secret))
+
+	return hex.EncodeToString(sum[:])
+}
+
+func newID(prefix string) string {
+	return prefix + strings.ToLower(ulid.Make().String())
+}
+
+// lock reads one row and holds it until the transaction ends, or returns [ErrNotFound].
+func lock[Row any](s *Service, tx *gorm.DB, condition, value string) (Row, error) {
+	if s.db.Dialect() == persistence.MySQL {
+		tx = tx.Clauses(clause.Locking{Strength: clause.LockingStrengthUpdate})
+	}
+
+	var row Row
+	result := tx.Where(condition, value).Limit(1).Find(&row)
+	if result.Error == nil && result.RowsAffected == 0 {
+		return row, ErrNotFound
+	}
+
+	return row, result.Error
+}

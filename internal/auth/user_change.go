@@ -1,0 +1,168 @@
+package auth
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"gorm.io/gorm"
+)
+
+// UserChange says what to change about a user. A nil field stays as it is.
+type UserChange struct {
+	Name     *string
+	Role     *Role
+	Disabled *bool
+	Password *string
+	Reason   string
+}
+
+// ChangeUser changes a user. A new password, or being disabled, ends their sessions.
+// Being disabled also unties them from their OIDC identity.
+// Admins cannot demote or disable themselves, so that one is always left.
+func (s *Service) ChangeUser(ctx context.Context, id string, input UserChange) (User, error) {
+	admin, err := Require(ctx, Admin)
+	if err != nil {
+		return User{}, err
+	}
+
+	if admin.ID == id && input.Role != nil && *input.Role != Admin {
+		return User{}, &FieldError{"role", "is your own: ask another admin to change it"}
+	}
+	if admin.ID == id && input.Disabled != nil && *input.Disabled {
+		return User{}, &FieldError{"disabled", "would lock you out: ask another admin"}
+	}
+
+	return s.changeUser(ctx, admin.Name, id, input)
+}
+
+// ChangeOwnPassword replaces the password of the user who is acting, and ends all their sessions.
+// Wrong guesses at the current one count toward the sign-in throttle.
+func (s *Service) ChangeOwnPassword(ctx context.Context, current, next, address string) error {
+	self, err := Require(ctx, Viewer)
+	if err != nil {
+		return err
+	}
+	if err := checkPassword(next); err != nil {
+		return err
+	}
+
+	_, err = s.CheckPassword(ctx, self.Name, current, address)
+	if errors.Is(err, ErrSignIn) {
+		return &FieldError{"current", "is not your password"}
+	}
+	if err != nil {
+		return err
+	}
+
+	_, err = s.changeUser(ctx, self.Name, self.ID, UserChange{Password: &next})
+
+	return err
+}
+
+// RecoverAdmin makes email an enabled admin with this password, whether or not the user exists.
+// It also lifts the throttle on their account.
+func (s *Service) RecoverAdmin(ctx context.Context, email, password string) (User, error) {
+	admin, err := Require(ctx, Admin)
+	if err != nil {
+		return User{}, err
+	}
+	if err := checkPassword(password); err != nil {
+		return User{}, err
+	}
+
+	row, err := s.findUser(ctx, "email = ?", foldEmail(email))
+	if errors.Is(err, ErrNotFound) {
+		return s.AddUser(ctx, NewUser{Email: email, Password: password, Role: Admin})
+	}
+	if err != nil {
+		return User{}, err
+	}
+
+	return s.changeUser(ctx, admin.Name, row.ID, UserChange{
+		Role: new(Admin), Disabled: new(false), Password: &password, Reason: "access recovered",
+	})
+}
+
+func (s *Service) changeUser(ctx context.Context, who, id string, input UserChange) (user User, err error) {
+	if err := input.check(); err != nil {
+		return User{}, err
+	}
+
+	action, hash := "user.update", ""
+	if input.Password != nil {
+		action, hash = "user.set_password", hashPassword(*input.Password)
+	}
+
+	err = s.db.Write(ctx, func(ctx context.Context, tx *gorm.DB) error {
+		before, err := lock[userRow](s, tx, "id = ?", id)
+		if err != nil {
+			return err
+		}
+
+		after := input.applyTo(before, hash)
+		if user = after.user(); after == before {
+			return nil
+		}
+
+		if err := tx.Save(&after).Error; err != nil {
+			return err
+		}
+		if after.Disabled || hash != "" {
+			if err := forget(tx, after); err != nil {
+				return err
+			}
+		}
+
+		return record(ctx, s, change[User]{who, action, id, input.Reason, new(before.user()), &user})
+	})
+
+	return user, err
+}
+
+// forget ends a user's sessions and links, and lifts the throttle on their account.
+func forget(tx *gorm.DB, user userRow) error {
+	if err := tx.Where("principal = ?", user.ID).Delete(&tokenRow{}).Error; err != nil {
+		return err
+	}
+
+	return tx.Where("digest = ?", accountLimit(user.Email).digest).Delete(&triesRow{}).Error
+}
+
+func (c UserChange) check() error {
+	if c.Name != nil {
+		if err := checkName(*c.Name); err != nil {
+			return err
+		}
+	}
+	if c.Role != nil {
+		if err := checkRole(*c.Role); err != nil {
+			return err
+		}
+	}
+	if c.Password != nil {
+		return checkPassword(*c.Password)
+	}
+
+	return nil
+}
+
+func (c UserChange) applyTo(row userRow, passwordHash string) userRow {
+	if c.Name != nil {
+		row.Name = strings.TrimSpace(*c.Name)
+	}
+	if c.Role != nil {
+		row.Role = *c.Role
+	}
+	if c.Disabled != nil {
+		row.Disabled = *c.Disabled
+	}
+	if passwordHash != "" {
+		row.PasswordHash = passwordHash
+	}
+	if row.Disabled {
+		row.Issuer, row.Subject = "", ""
+	}
+
+	return row
+}
