@@ -63,7 +63,7 @@ func (i *Installment) Act(step *Step, setting Setting, gateway string) {
 		i.start(step, setting)
 	}
 
-	i.touch(step)
+	i.touch()
 }
 
 // start opens an attempt, unless something stands in its way.

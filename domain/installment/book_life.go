@@ -42,7 +42,7 @@ func (b *Book) Pause(step *Step, resumeOn calendar.Date) error {
 
 	if b.Plan.Status != PlanPaused {
 		b.Plan.Status, b.Plan.PausedAt = PlanPaused, step.Now
-		b.hold(step, true)
+		b.hold(true)
 	}
 
 	b.Plan.ResumeOn = resumeOn
@@ -53,7 +53,10 @@ func (b *Book) Pause(step *Step, resumeOn calendar.Date) error {
 
 // Resume ends a pause. What fell due in it, and all after, moves to the plan's next dates.
 // A plan without a rule moves by the length of the pause.
-func (b *Book) Resume(step *Step) error {
+func (b *Book) Resume(step *Step) error { return b.ResumeAsOf(step, step.Now) }
+
+// ResumeAsOf is Resume for a pause that ended at an earlier moment.
+func (b *Book) ResumeAsOf(step *Step, ended time.Time) error {
 	plan := &b.Plan
 	if plan.Status != PlanPaused {
 		return conflict("the plan is %s, not paused", b.Status())
@@ -63,23 +66,23 @@ func (b *Book) Resume(step *Step) error {
 		return i.collectable() && !i.CollectAt.Before(plan.PausedAt) && len(i.Attempts) == 0
 	})
 
-	if len(ahead) > 0 && ahead[0].CollectAt.Before(step.Now) {
-		if err := b.moveOn(step, ahead); err != nil {
+	if len(ahead) > 0 && ahead[0].CollectAt.Before(ended) {
+		if err := b.moveOn(step, ahead, ended); err != nil {
 			return err
 		}
 	}
 
 	plan.Status, plan.PausedAt, plan.ResumeOn = PlanActive, time.Time{}, 0
-	b.hold(step, false)
+	b.hold(false)
 	b.changed(step, PlanResumed, 0, "")
 
 	return nil
 }
 
-func (b *Book) moveOn(step *Step, ahead []*Installment) error {
+func (b *Book) moveOn(step *Step, ahead []*Installment, ended time.Time) error {
 	plan := &b.Plan
-	paused := plan.today(step).Sub(calendar.DateOf(plan.PausedAt, plan.Timing.Zone.Location()))
-	next := plan.nextDate(step)
+	paused := plan.dayOf(ended).Sub(plan.dayOf(plan.PausedAt))
+	next := plan.nextDate(ended)
 
 	for _, each := range ahead {
 		due := each.DueDate.AddDays(paused)
@@ -100,11 +103,11 @@ func (b *Book) moveOn(step *Step, ahead []*Installment) error {
 }
 
 // hold marks paid installments too, since one may reopen during the pause.
-func (b *Book) hold(step *Step, held bool) {
+func (b *Book) hold(held bool) {
 	for index := range b.Installments {
 		each := &b.Installments[index]
 		each.Held, each.Forced = held, each.Forced && !held
-		each.touch(step)
+		each.touch()
 	}
 }
 
@@ -128,7 +131,7 @@ func (b *Book) UseMethod(step *Step, method Method) error {
 			each.restart(later(step.Now, each.CollectAt))
 		}
 
-		each.touch(step)
+		each.touch()
 	}
 
 	b.changed(step, PlanChanged, 0, "payment_method")
@@ -148,6 +151,6 @@ func (b *Book) Release(step *Step, unblocked MethodID) {
 			continue
 		}
 
-		each.touch(step)
+		each.touch()
 	}
 }

@@ -69,7 +69,7 @@ func (b *Book) RecordPayment(step *Step, payment Payment, overpay bool) error {
 		left -= part
 		payment.Parts = append(payment.Parts, Part{Number: target.Number, Amount: part})
 		target.receive(step, EntryPayment, part, payment.Date, string(payment.ID))
-		target.touch(step)
+		target.touch()
 	}
 
 	b.Plan.Payments = append(b.Plan.Payments, payment)
@@ -96,7 +96,7 @@ func (b *Book) ReversePayment(step *Step, id PaymentID) error {
 		target := &b.Installments[part.Number-1]
 		target.reverse(step, part.Amount, step.today(), string(id))
 		target.reopen(step, &b.Plan)
-		target.touch(step)
+		target.touch()
 	}
 
 	b.changed(step, PaymentReversed, payment.Amount, string(id))
@@ -136,7 +136,7 @@ func (b *Book) ApplyOverpaid(step *Step, target *Book) error {
 		if part := min(left, each.Overpaid); part > 0 {
 			left -= part
 			each.post(step, Entry{Kind: EntryApplied, Overpaid: -part, Reference: string(target.Plan.ID)})
-			each.touch(step)
+			each.touch()
 		}
 	}
 
@@ -159,7 +159,7 @@ func (b *Book) WriteOff(step *Step) error {
 
 	for _, each := range b.payable() {
 		each.end(step, WrittenOff)
-		each.touch(step)
+		each.touch()
 	}
 
 	b.changed(step, PlanChanged, owed, "write_off")
@@ -183,7 +183,7 @@ func (b *Book) lower(step *Step, kind EntryKind, amount money.Amount) {
 			amount -= part
 			each.Ended = ""
 			each.post(step, Entry{Kind: kind, Owed: -part})
-			each.touch(step)
+			each.touch()
 		}
 	}
 }

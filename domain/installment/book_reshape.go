@@ -96,7 +96,7 @@ func (b *Book) spreadDates(step *Step, rest []*Installment, count int, start cal
 	plan := &b.Plan
 
 	if start.IsZero() {
-		start = plan.nextDate(step)
+		start = plan.nextDate(step.Now)
 
 		if index := slices.IndexFunc(rest, func(i *Installment) bool { return !i.CollectAt.Before(step.Now) }); index >= 0 {
 			start = rest[index].DueDate
@@ -125,7 +125,7 @@ func (i *Installment) owe(step *Step, total, interest money.Amount) {
 		i.Ended = Cancelled
 	}
 
-	i.touch(step)
+	i.touch()
 }
 
 // Carry adds a balance that is too small to charge to the next installment.
@@ -141,7 +141,7 @@ func (b *Book) Carry(step *Step, id ID) error {
 	position := slices.Index(open, small)
 	if position == len(open)-1 {
 		small.stop(step, StopTooSmall)
-		small.touch(step)
+		small.touch()
 
 		return nil
 	}

@@ -64,7 +64,7 @@ func (i *Installment) unflag(flag Flag) {
 }
 
 // ClearFlag records that a person has looked.
-func (i *Installment) ClearFlag(step *Step) error {
+func (i *Installment) ClearFlag() error {
 	switch i.Flag {
 	case "":
 		return conflict("the installment is not flagged")
@@ -73,7 +73,7 @@ func (i *Installment) ClearFlag(step *Step) error {
 	}
 
 	i.Flag = ""
-	i.touch(step)
+	i.touch()
 
 	return nil
 }

@@ -25,7 +25,7 @@ func (i *Installment) Cancel(step *Step, plan *Plan) error {
 		i.void(step, plan, open)
 	}
 
-	i.touch(step)
+	i.touch()
 
 	return nil
 }
@@ -37,7 +37,7 @@ func (i *Installment) WriteOff(step *Step) error {
 	}
 
 	i.end(step, WrittenOff)
-	i.touch(step)
+	i.touch()
 
 	return nil
 }
@@ -83,7 +83,7 @@ func (i *Installment) ChargeNow(step *Step, setting Setting) error {
 	}
 
 	i.Stop, i.Delay, i.TryAt = "", "", step.Now
-	i.touch(step)
+	i.touch()
 
 	return nil
 }
@@ -99,7 +99,7 @@ func (i *Installment) Reschedule(step *Step, plan *Plan, due calendar.Date) erro
 	}
 
 	i.moveTo(step, due, plan.Timing.CollectAt(due))
-	i.touch(step)
+	i.touch()
 
 	return nil
 }

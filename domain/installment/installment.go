@@ -80,7 +80,6 @@ type Installment struct {
 	// Revision rises with every change.
 	Revision  int64
 	CreatedAt time.Time
-	ChangedAt time.Time
 }
 
 // Amount is what the installment is for.
@@ -119,15 +118,17 @@ func (i *Installment) NextAttemptAt() time.Time {
 
 // Wake is the next moment at which the installment needs a gateway.
 type Wake struct {
-	At      time.Time
-	Gateway string
+	At      time.Time `json:"at"`
+	Gateway string    `json:"gateway"`
+	// FollowUp is false when the wake is for a new attempt.
+	FollowUp bool `json:"follow_up,omitempty"`
 }
 
 // Wake covers attempts, resends, lookups, polls and refunds. At is zero when there is nothing to wait for.
 func (i *Installment) Wake() Wake {
 	task := i.nextTask()
 
-	return Wake{At: task.at, Gateway: task.gateway}
+	return Wake{At: task.at, Gateway: task.gateway, FollowUp: task.attempt != nil}
 }
 
 // Clone returns a copy that shares nothing that a rule changes.
@@ -145,9 +146,8 @@ func (i Installment) Clone() Installment {
 }
 
 // touch ends every rule that changes the installment.
-func (i *Installment) touch(step *Step) {
+func (i *Installment) touch() {
 	i.Revision++
-	i.ChangedAt = step.Now
 
 	if i.Balance == 0 {
 		i.Stop, i.Delay, i.Forced = "", "", false

@@ -14,7 +14,7 @@ func (i *Installment) Observe(step *Step, setting Setting, gateway string, charg
 	i.observe(step, setting, gateway, charge)
 
 	if !reflect.DeepEqual(before.Attempts, i.Attempts) || before.Flag != i.Flag {
-		i.touch(step)
+		i.touch()
 	}
 }
 

@@ -119,7 +119,7 @@ func (b *Book) PayOff(step *Step, method *Method, payer *Payer) error {
 	target.moveTo(step, today, step.Now)
 	target.owe(step, owed, interest)
 	target.resize(step, EntryInterest, 0, -quote.Dropped)
-	target.touch(step)
+	target.touch()
 
 	// A second payoff before the first is charged must still lead back to the original table.
 	if earlier := b.Plan.Payoff; earlier == nil || earlier.Installment != target.ID || earlier.Amount != quote.Amount {

@@ -91,8 +91,10 @@ func (p Plan) Clone() Plan {
 	return p
 }
 
-func (p *Plan) today(step *Step) calendar.Date {
-	return calendar.DateOf(step.Now, p.Timing.Zone.Location())
+func (p *Plan) today(step *Step) calendar.Date { return p.dayOf(step.Now) }
+
+func (p *Plan) dayOf(at time.Time) calendar.Date {
+	return calendar.DateOf(at, p.Timing.Zone.Location())
 }
 
 // tryOn is the plan's time of day on that day. A plan that keeps to business days rolls forward,
@@ -100,7 +102,7 @@ func (p *Plan) today(step *Step) calendar.Date {
 func (p *Plan) tryOn(day calendar.Date) time.Time {
 	timing := p.Timing
 	if timing.Roll != "" {
-		timing.Roll = "following"
+		timing.Roll = calendar.Following
 	}
 
 	return timing.CollectAt(day)
@@ -115,10 +117,10 @@ func (p *Plan) dateAfter(day calendar.Date) calendar.Date {
 	return p.Rule.After(day)
 }
 
-// nextDate is the plan's first date whose collection still lies ahead.
-func (p *Plan) nextDate(step *Step) calendar.Date {
-	day := p.dateAfter(p.today(step).AddDays(-1))
-	for !day.IsZero() && p.Timing.CollectAt(day).Before(step.Now) {
+// nextDate is the plan's first date whose collection is not before that moment.
+func (p *Plan) nextDate(from time.Time) calendar.Date {
+	day := p.dateAfter(p.dayOf(from).AddDays(-1))
+	for !day.IsZero() && p.Timing.CollectAt(day).Before(from) {
 		day = p.dateAfter(day)
 	}
 

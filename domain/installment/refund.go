@@ -71,7 +71,7 @@ func (i *Installment) Refund(step *Step, amount money.Amount, owedAgain bool) er
 		})
 	}
 
-	i.touch(step)
+	i.touch()
 
 	return nil
 }

@@ -60,7 +60,7 @@ func (i *Installment) Resolve(step *Step, setting Setting, resolution Resolution
 		return invalid("outcome", "must be succeeded, declined or not_charged")
 	}
 
-	i.touch(step)
+	i.touch()
 
 	return nil
 }
@@ -77,7 +77,7 @@ func (i *Installment) resolveRefund(step *Step, plan *Plan, resolution Resolutio
 			if refund.Status == RefundRequested || refund.Status == RefundPending {
 				refund.Sent, refund.CheckAt = true, time.Time{}
 				i.advanceRefund(step, plan, refund, status, step.Now)
-				i.touch(step)
+				i.touch()
 
 				return nil
 			}

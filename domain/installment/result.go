@@ -16,7 +16,7 @@ type Result struct {
 
 // Finish takes the result of the call in flight. An event may have brought the outcome already.
 func (i *Installment) Finish(step *Step, setting Setting, result Result) {
-	defer i.touch(step)
+	defer i.touch()
 
 	i.Calling = false
 

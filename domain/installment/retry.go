@@ -3,8 +3,6 @@ package installment
 import (
 	"cmp"
 	"time"
-
-	"github.com/tranche-billing/tranche/domain/calendar"
 )
 
 func withDefaults(decline Decline) Decline {
@@ -49,7 +47,7 @@ func (i *Installment) fail(step *Step, setting Setting, attempt *Attempt, status
 // setRetry counts from the day of the first decline, not from when we heard of it.
 func (i *Installment) setRetry(step *Step, setting Setting, declinedAt time.Time) {
 	plan := setting.Plan
-	declinedOn := calendar.DateOf(declinedAt, plan.Timing.Zone.Location())
+	declinedOn := plan.dayOf(declinedAt)
 
 	i.Declines++
 	if i.Declines == 1 || declinedOn < i.FirstDeclineOn {
@@ -68,7 +66,7 @@ func (i *Installment) setRetry(step *Step, setting Setting, declinedAt time.Time
 
 		// An early charge that a person asked for must not bring the automatic ones forward.
 		if i.TryAt.Before(i.CollectAt) {
-			i.TryAt, i.FirstDeclineOn = i.CollectAt, calendar.DateOf(i.CollectAt, plan.Timing.Zone.Location())
+			i.TryAt, i.FirstDeclineOn = i.CollectAt, plan.dayOf(i.CollectAt)
 		}
 	}
 }

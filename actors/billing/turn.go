@@ -1,0 +1,159 @@
+package billing
+
+import (
+	"fmt"
+
+	"github.com/tranche-billing/tranche/actors/internal/turns"
+	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/internal/protocol"
+)
+
+type actor struct{ Options }
+
+// collect is the monitor's spawn. The rule checks again that something is due.
+func (a actor) collect(t *turn, message protocol.Collect) error {
+	err := a.apply(t, func(step *installment.Step, setting installment.Setting) {
+		t.State.Act(step, setting, message.Gateway)
+	})
+
+	report(t)
+
+	return err
+}
+
+// result takes the end of a gateway call.
+func (a actor) result(t *turn, message protocol.Result) error {
+	err := a.apply(t, func(step *installment.Step, setting installment.Setting) {
+		t.State.Finish(step, setting, message.Result)
+	})
+
+	report(t)
+
+	return err
+}
+
+// report ends the actor's run and returns its credit, unless it waits for a call.
+func report(t *turn) {
+	if !t.State.Calling {
+		t.Stop(protocol.Report{Wake: t.State.Wake()})
+	}
+}
+
+func (a actor) observe(t *turn, message protocol.Observe) error {
+	t.Reply(protocol.Outcome{})
+
+	return a.apply(t, func(step *installment.Step, setting installment.Setting) {
+		t.State.Observe(step, setting, message.Gateway, message.Charge)
+	})
+}
+
+func (a actor) amend(t *turn, message protocol.Amend) error {
+	if t.State.Revision != message.Revision {
+		return fmt.Errorf("a change made on revision %d reached revision %d", message.Revision, t.State.Revision)
+	}
+
+	wake := t.State.Wake()
+	*t.State = message.Installment.Clone()
+	save(t, wake)
+
+	return nil
+}
+
+// apply runs a rule that cannot be refused, and carries out what it decided.
+func (a actor) apply(t *turn, rule func(*installment.Step, installment.Setting)) error {
+	var missing error
+
+	setting, err := a.setting(t, &missing)
+	if err != nil {
+		return err
+	}
+
+	step := turns.Begin(t, a.Books)
+	revision, wake := t.State.Revision, t.State.Wake()
+
+	if rule(step, setting); t.State.Revision != revision {
+		carryOut(t, step, wake)
+	}
+
+	return missing
+}
+
+// setting reads the plan, its payment method and the payer as they are now. If the rule goes on to
+// read the other installments and cannot, that is left in missing.
+func (a actor) setting(t *turn, missing *error) (installment.Setting, error) {
+	if err := turns.MustExist(t); err != nil {
+		return installment.Setting{}, err
+	}
+
+	self := t.State
+
+	plan, err := turns.Need[installment.Plan](t, protocol.Plan(self.Payer, self.Plan))
+	if err != nil {
+		return installment.Setting{}, err
+	}
+
+	payer, payerErr := turns.Need[installment.Payer](t, protocol.Payer(self.Payer))
+
+	method, err := turns.Need[installment.Method](t, protocol.Method(self.Payer, plan.Method))
+	if err != nil {
+		return installment.Setting{}, err
+	}
+
+	return installment.Setting{
+		Plan: plan, Method: method, Payer: payer, AllStopped: t.Paused(),
+		Limits: func(gateway string) installment.Limits { return a.Limits(gateway, self.Currency, method.Kind) },
+		Siblings: func() []installment.Installment {
+			book, err := turns.Book(t, plan)
+			*missing = err
+
+			return book.Installments
+		},
+	}, payerErr
+}
+
+// carryOut puts a step in the turn's commit: the row, its entries and events, the call, and what
+// follows for the rest of the payer. The call is made only once all of that is on disk.
+func carryOut(t *turn, step *installment.Step, wake installment.Wake) {
+	save(t, wake)
+	turns.Post(t, step)
+
+	if call := step.Call; call != nil {
+		if call.Kind != installment.CallLookup {
+			t.RequireUnpaused()
+		}
+
+		t.Correlate(call.Request.Key())
+		t.Emit(fmt.Sprintf("%s-%d", call.Kind, t.State.Revision), protocol.Call{Call: *call})
+	}
+
+	for _, notice := range step.Notices {
+		pass(t, notice)
+	}
+}
+
+// save tells the monitor of a new wake time. That message need not be stored: a monitor reads the
+// rows whenever it starts.
+func save(t *turn, was installment.Wake) {
+	t.Save()
+
+	if wake := t.State.Wake(); wake != was && !wake.At.IsZero() {
+		t.Tell(t.Local(protocol.MonitorKind), protocol.Wake{Wakes: []installment.Wake{wake}})
+	}
+}
+
+func pass(t *turn, notice installment.Notice) {
+	payer, plan := t.State.Payer, protocol.Plan(t.State.Payer, t.State.Plan)
+
+	switch notice := notice.(type) {
+	case installment.HardDecline:
+		t.Send(protocol.Method(payer, notice.Method), protocol.BlockMethod{Decline: notice.Decline})
+	case installment.Retried:
+		t.Send(protocol.Method(payer, notice.Method), protocol.CountRetry{})
+	case installment.TooSmall:
+		t.Send(plan, protocol.Carry{Installment: notice.Installment})
+	case installment.PayoffEnded:
+		t.Send(plan, protocol.EndPayoff{})
+	case installment.StraysAdopted:
+		t.Send(protocol.Payer(payer), protocol.DropStrays{Installment: notice.Installment})
+	}
+}

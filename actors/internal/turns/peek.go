@@ -1,0 +1,105 @@
+package turns
+
+import (
+	"fmt"
+
+	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/internal/protocol"
+	"github.com/tranche-billing/tranche/runtime"
+)
+
+// Need reads an actor of the same payer that must exist. If it is only not loaded yet, the runtime
+// ignores the error and runs the turn again.
+func Need[P, S any](t *runtime.Turn[S], actor runtime.Address) (*P, error) {
+	state, found := runtime.Peek[P](t, actor)
+	if !found {
+		return nil, fmt.Errorf("%w: %s", runtime.ErrNotFound, actor)
+	}
+
+	return state, nil
+}
+
+// MustExist fails a turn on an actor that has no row.
+func MustExist[S any](t *runtime.Turn[S]) error {
+	if !t.Exists() {
+		return fmt.Errorf("%w: %s", runtime.ErrNotFound, t.Self())
+	}
+
+	return nil
+}
+
+// Book reads a plan's installments as they are now. Clone it before changing it.
+func Book[S any](t *runtime.Turn[S], plan *installment.Plan) (installment.Book, error) {
+	book := installment.Book{Plan: *plan, Installments: make([]installment.Installment, 0, plan.Count)}
+
+	// Ask for every one before giving up, so that those not in memory come in one load.
+	var missing error
+
+	for _, id := range plan.Installments() {
+		each, err := Need[installment.Installment](t, protocol.Billing(plan.Payer, id))
+		if err != nil {
+			missing = err
+
+			continue
+		}
+
+		book.Installments = append(book.Installments, *each)
+	}
+
+	return book, missing
+}
+
+// Books reads several plans of one payer.
+func Books[S any](t *runtime.Turn[S], payer installment.PayerID, ids []installment.PlanID) ([]installment.Book, error) {
+	books := make([]installment.Book, len(ids))
+
+	var missing error
+
+	for index, id := range ids {
+		plan, err := Need[installment.Plan](t, protocol.Plan(payer, id))
+		if err == nil {
+			books[index], err = Book(t, plan)
+		}
+
+		if err != nil {
+			missing = err
+		}
+	}
+
+	return books, missing
+}
+
+// Clones copies books so that they can be changed.
+func Clones(books []installment.Book) []installment.Book {
+	clones := make([]installment.Book, len(books))
+	for index := range books {
+		clones[index] = books[index].Clone()
+	}
+
+	return clones
+}
+
+// Amend hands each changed part of a book to its own actor. They share this turn's unit, so no
+// other message comes between, and all commit together. A new book has a zero one before it.
+func Amend[S any](t *runtime.Turn[S], before, after installment.Book) {
+	plan := after.Plan
+	if plan.Revision != before.Plan.Revision {
+		t.Send(protocol.Plan(plan.Payer, plan.ID), protocol.SetPlan{Plan: plan})
+	}
+
+	for index, each := range after.Installments {
+		var was int64
+		if index < len(before.Installments) {
+			was = before.Installments[index].Revision
+		}
+
+		if each.Revision != was {
+			t.Send(protocol.Billing(plan.Payer, each.ID), protocol.Amend{Installment: each, Revision: was})
+		}
+	}
+}
+
+// AddMethod makes a payment method in this turn's unit, unless it exists.
+func AddMethod[S any](t *runtime.Turn[S], method installment.Method) {
+	t.Send(protocol.Method(method.Payer, method.ID), protocol.AddMethod{Method: method})
+}

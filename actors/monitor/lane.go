@@ -1,0 +1,120 @@
+package monitor
+
+import (
+	"slices"
+	"time"
+
+	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/internal/protocol"
+)
+
+// pageSize is how many due rows are read at once. A lane holds at most a page and a half.
+const pageSize = 256
+
+// lane is the work for one gateway: either its new attempts, or the follow-ups of its open ones.
+// Due rows are read in passes. A pass goes forward by a cursor, so no row can hold it up.
+type lane struct {
+	gateway  string
+	followUp bool
+
+	// queue has been read and not yet spawned.
+	queue []protocol.Due
+	// cursor is the last row read, while a pass is unfinished.
+	cursor protocol.Due
+	// stale asks for a new pass. A wake during a pass sets it, since its row may be behind the cursor.
+	stale bool
+	// next is the earliest known wake time that no pass has started on.
+	next time.Time
+}
+
+// lanesOf puts follow-ups first, so that open attempts get credit before new ones are opened.
+func lanesOf(gateways []string) []lane {
+	var lanes []lane
+	for _, gateway := range gateways {
+		lanes = append(lanes, lane{gateway: gateway, followUp: true}, lane{gateway: gateway})
+	}
+
+	return lanes
+}
+
+func (m *monitor) lane(gateway string, followUp bool) *lane {
+	for index := range m.lanes {
+		if lane := &m.lanes[index]; lane.gateway == gateway && lane.followUp == followUp {
+			return lane
+		}
+	}
+
+	return nil
+}
+
+func (m *monitor) expect(wake installment.Wake) {
+	if lane := m.lane(wake.Gateway, wake.FollowUp); lane != nil {
+		lane.next = earlier(lane.next, wake.At)
+	}
+}
+
+func (m *monitor) markAll() {
+	for index := range m.lanes {
+		m.lanes[index].stale = true
+	}
+}
+
+// spawn passes over a child that is running: its report will say if it needs more.
+func (l *lane) spawn(t *turn) {
+	pool := protocol.Pool(l.gateway)
+
+	for len(l.queue) > 0 && t.Credit(pool) > 0 {
+		due := l.queue[0]
+		l.queue = l.queue[1:]
+
+		if !t.State.setAside[due.ID] {
+			t.Spawn(protocol.Billing(due.Payer, due.ID), protocol.Collect{Gateway: l.gateway}, pool)
+		}
+	}
+}
+
+// read asks for the next page before the queue runs dry. A new pass waits until it has, or it
+// would read the queue's rows again.
+func (l *lane) read(t *turn) {
+	if !l.next.IsZero() && !l.next.After(t.Now()) {
+		l.stale, l.next = true, time.Time{}
+	}
+
+	inPass := l.cursor.ID != ""
+	wanted := inPass && len(l.queue) <= pageSize/2 || !inPass && l.stale && len(l.queue) == 0
+
+	if !wanted || t.Invoking(l.name()) {
+		return
+	}
+
+	l.stale = l.stale && inPass
+	t.Invoke(l.name(), protocol.ReadDue{
+		Partition: t.Partition(), Gateway: l.gateway, FollowUp: l.followUp, Now: t.Now(), After: l.cursor, Limit: pageSize,
+	})
+}
+
+func (l *lane) take(page protocol.DuePage) {
+	l.queue = slices.Concat(l.queue, page.Due)
+	l.next = earlier(l.next, page.Next)
+
+	if l.cursor = (protocol.Due{}); len(page.Due) == pageSize {
+		l.cursor = page.Due[pageSize-1]
+	}
+}
+
+func (l *lane) name() string {
+	if l.followUp {
+		return "follow-ups/" + l.gateway
+	}
+
+	return "attempts/" + l.gateway
+}
+
+// earlier takes a zero time as never.
+func earlier(a, b time.Time) time.Time {
+	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
+	}
+
+	return a
+}

@@ -1,0 +1,133 @@
+// Package payer has the actors for a payer and for each of its payment methods.
+//
+// The rules are in the domain. This package joins them to the runtime, and does no I/O.
+package payer
+
+import (
+	"time"
+
+	"github.com/tranche-billing/tranche/actors/internal/turns"
+	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/internal/protocol"
+	"github.com/tranche-billing/tranche/runtime"
+)
+
+type payerTurn = runtime.Turn[installment.Payer]
+
+type payerActor struct{ books *time.Location }
+
+// Kind is the payer actor. The zone is the one whose days date the ledger.
+func Kind(books *time.Location) runtime.AnyKind {
+	a := payerActor{books}
+
+	return &runtime.Kind[installment.Payer]{
+		Name:    protocol.PayerKind,
+		Storage: runtime.TableBacked,
+		Handlers: []runtime.Handler[installment.Payer]{
+			runtime.On(a.update), runtime.On(a.erase), runtime.On(a.replaceMethod),
+			runtime.On(a.noteStray), runtime.On(a.dropStrays), runtime.On(a.dismissStray),
+		},
+	}
+}
+
+// change runs a command's rule on a copy of the payer, and reports whether it was carried out.
+func (a payerActor) change(t *payerTurn, command protocol.Command, rule func(*installment.Step, *installment.Payer) error) (bool, error) {
+	if err := turns.MustExist(t); err != nil {
+		return false, err
+	}
+
+	before, after := *t.State, *t.State
+	step := turns.Begin(t, a.books)
+	verdict := rule(step, &after)
+
+	accepted, err := turns.Answer(t, command, turns.Proposal{
+		Before: protocol.View{Payer: &before}, After: protocol.View{Payer: &after}, Err: verdict,
+	})
+	if accepted {
+		*t.State = after
+		t.Save()
+		turns.Post(t, step)
+	}
+
+	return accepted, err
+}
+
+func (a payerActor) update(t *payerTurn, message protocol.UpdatePayer) error {
+	_, err := a.change(t, message.Command, func(_ *installment.Step, payer *installment.Payer) error {
+		setIfGiven(&payer.Name, message.Name)
+		setIfGiven(&payer.Email, message.Email)
+
+		if payer.Name != "" || payer.Email != "" {
+			payer.ErasedAt = time.Time{}
+		}
+
+		return nil
+	})
+
+	return err
+}
+
+func (a payerActor) erase(t *payerTurn, message protocol.ErasePayer) error {
+	_, err := a.change(t, message.Command, func(step *installment.Step, payer *installment.Payer) error {
+		payer.Erase(step)
+
+		return nil
+	})
+
+	return err
+}
+
+func (a payerActor) noteStray(t *payerTurn, message protocol.NoteStray) error {
+	step := turns.Begin(t, a.books)
+
+	if !t.Exists() {
+		*t.State = installment.Payer{ID: installment.PayerID(t.Self().ID), ExternalID: message.ExternalID, CreatedAt: step.Now}
+	}
+
+	t.State.NoteStray(step, message.Stray)
+	t.Save()
+	turns.Post(t, step)
+	t.Reply(protocol.Outcome{})
+
+	return nil
+}
+
+func (a payerActor) dropStrays(t *payerTurn, message protocol.DropStrays) error {
+	t.State.DropStrays(message.Installment)
+	t.Save()
+
+	return nil
+}
+
+func (a payerActor) dismissStray(t *payerTurn, message protocol.DismissStray) error {
+	accepted, err := a.change(t, message.Command, func(_ *installment.Step, payer *installment.Payer) error {
+		return payer.DismissStray(message.Charge)
+	})
+	if !accepted || t.State.Held() {
+		return err
+	}
+
+	return release(t, turns.Begin(t, a.books), t.State.ID, message.Plans, "")
+}
+
+// release lets plans go on after a hold or a block has been lifted.
+func release[S any](t *runtime.Turn[S], step *installment.Step, payer installment.PayerID, plans []installment.PlanID, unblocked installment.MethodID) error {
+	books, err := turns.Books(t, payer, plans)
+	if err != nil {
+		return err
+	}
+
+	for _, before := range books {
+		after := before.Clone()
+		after.Release(step, unblocked)
+		turns.Amend(t, before, after)
+	}
+
+	return nil
+}
+
+func setIfGiven[T any](field, given *T) {
+	if given != nil {
+		*field = *given
+	}
+}

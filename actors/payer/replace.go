@@ -1,0 +1,75 @@
+package payer
+
+import (
+	"github.com/tranche-billing/tranche/actors/internal/turns"
+	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/internal/protocol"
+)
+
+// replaceMethod moves the payer's live plans and schedules to one payment method, in one commit.
+func (a payerActor) replaceMethod(t *payerTurn, message protocol.ReplaceMethod) error {
+	before, err := holdings(t, message)
+	if err != nil {
+		return err
+	}
+
+	step := turns.Begin(t, a.books)
+	after := protocol.View{Books: turns.Clones(before.Books), Method: &message.Method}
+
+	for index := range after.Books {
+		if err := after.Books[index].UseMethod(step, message.Method); err != nil {
+			return err
+		}
+	}
+
+	for _, schedule := range before.Schedules {
+		if err := schedule.Change(step, 0, message.Method.ID); err != nil {
+			return err
+		}
+
+		after.Schedules = append(after.Schedules, schedule)
+	}
+
+	accepted, err := turns.Answer(t, message.Command, turns.Proposal{Before: before, After: after})
+	if !accepted {
+		return err
+	}
+
+	turns.AddMethod(t, message.Method)
+	turns.Post(t, step)
+
+	for index, book := range after.Books {
+		turns.Amend(t, before.Books[index], book)
+	}
+
+	for _, schedule := range after.Schedules {
+		t.Send(protocol.Schedule(schedule.Payer, schedule.ID), protocol.SetSchedule{Schedule: schedule})
+	}
+
+	return nil
+}
+
+// holdings reads the plans and schedules that the message names, less those that have ended since.
+func holdings(t *payerTurn, message protocol.ReplaceMethod) (protocol.View, error) {
+	var live protocol.View
+
+	books, missing := turns.Books(t, t.State.ID, message.Plans)
+	for _, book := range books {
+		if book.Plan.Status != installment.PlanCancelled {
+			live.Books = append(live.Books, book)
+		}
+	}
+
+	for _, id := range message.Schedules {
+		schedule, err := turns.Need[installment.Schedule](t, protocol.Schedule(t.State.ID, id))
+
+		switch {
+		case err != nil:
+			missing = err
+		case schedule.Status == installment.PlanActive || schedule.Status == installment.PlanPaused:
+			live.Schedules = append(live.Schedules, *schedule)
+		}
+	}
+
+	return live, missing
+}

@@ -1,0 +1,122 @@
+// Package plan is the actor that changes a live plan. It works a change out on a copy of the
+// plan's book, and hands each changed installment to its billing actor in the same commit.
+//
+// The rules are in the domain. This package joins them to the runtime, and does no I/O.
+package plan
+
+import (
+	"time"
+
+	"github.com/tranche-billing/tranche/actors/internal/turns"
+	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/internal/protocol"
+	"github.com/tranche-billing/tranche/runtime"
+)
+
+type (
+	turn    = runtime.Turn[installment.Plan]
+	handler = runtime.Handler[installment.Plan]
+)
+
+// draft is a copy of the plan's book for a rule to change.
+type draft struct {
+	*installment.Book
+	turn *turn
+	step *installment.Step
+	// others are further books that the rule changes, each beside how it was.
+	others *[][2]installment.Book
+}
+
+// pauseEnds is the timer of a pause that has an end.
+type pauseEnds struct{}
+
+func (pauseEnds) MessageName() string { return "plan.pause_ends" }
+
+// Kind is the plan actor. The zone is the one whose days date the ledger.
+func Kind(books *time.Location) runtime.AnyKind {
+	return &runtime.Kind[installment.Plan]{
+		Name:    protocol.PlanKind,
+		Storage: runtime.TableBacked,
+		Clone:   installment.Plan.Clone,
+		Handlers: []handler{
+			runtime.On(set),
+
+			on(books, func(d draft, m protocol.CancelPlan) error { return d.Cancel(d.step) }),
+			on(books, func(d draft, m protocol.PausePlan) error { return d.Pause(d.step, m.Until) }),
+			on(books, func(d draft, m protocol.ResumePlan) error { return d.Resume(d.step) }),
+			on(books, func(d draft, m protocol.Skip) error { return d.Skip(d.step, m.Installment) }),
+			on(books, func(d draft, m protocol.Spread) error { return d.Spread(d.step, m.Count, m.Start) }),
+			on(books, func(d draft, m protocol.Credit) error { return d.Credit(d.step, m.Amount) }),
+			on(books, func(d draft, m protocol.WriteOffPlan) error { return d.WriteOff(d.step) }),
+			on(books, func(d draft, m protocol.RecordPayment) error { return d.RecordPayment(d.step, m.Payment, m.Overpay) }),
+			on(books, func(d draft, m protocol.ReversePayment) error { return d.ReversePayment(d.step, m.Payment) }),
+			on(books, useMethod),
+			on(books, applyOverpaid),
+			on(books, payOff),
+
+			on(books, func(d draft, m protocol.Carry) error { return d.Carry(d.step, m.Installment) }),
+			on(books, endPayoff),
+			on(books, endPause),
+		},
+	}
+}
+
+// on runs a rule on a draft. For a command, the rule's verdict goes to the caller.
+func on[M runtime.Message](books *time.Location, rule func(draft, M) error) handler {
+	return runtime.On(func(t *turn, message M) error {
+		if err := turns.MustExist(t); err != nil {
+			return err
+		}
+
+		before, err := turns.Book(t, t.State)
+		if err != nil {
+			return err
+		}
+
+		after := before.Clone()
+		d := draft{Book: &after, turn: t, step: turns.Begin(t, books), others: new([][2]installment.Book)}
+		err = rule(d, message)
+		accepted := err == nil
+
+		if command, ok := runtime.Message(message).(protocol.Commanding); ok {
+			accepted, err = turns.Answer(t, command.Header(), turns.Proposal{
+				Revision: before.Revision(), Before: view(before), After: view(after), Err: err,
+			})
+		}
+
+		if accepted {
+			d.carryOut(before, message)
+		}
+
+		return err
+	})
+}
+
+func (d draft) carryOut(before installment.Book, message runtime.Message) {
+	if use, ok := message.(protocol.UseMethod); ok {
+		turns.AddMethod(d.turn, use.Method)
+	}
+
+	turns.Amend(d.turn, before, *d.Book)
+
+	for _, other := range *d.others {
+		turns.Amend(d.turn, other[0], other[1])
+	}
+
+	turns.Post(d.turn, d.step)
+}
+
+func view(book installment.Book) protocol.View { return protocol.View{Books: []installment.Book{book}} }
+
+func set(t *turn, message protocol.SetPlan) error {
+	*t.State = message.Plan.Clone()
+	t.Save()
+
+	if at := t.State.ResumeAt(); at.IsZero() {
+		t.CancelTimer("resume")
+	} else {
+		t.SetTimer("resume", at, pauseEnds{})
+	}
+
+	return nil
+}

@@ -1,0 +1,68 @@
+package plan
+
+import (
+	"fmt"
+
+	"github.com/tranche-billing/tranche/actors/internal/turns"
+	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/internal/protocol"
+)
+
+func useMethod(d draft, message protocol.UseMethod) error { return d.UseMethod(d.step, message.Method) }
+
+func applyOverpaid(d draft, message protocol.ApplyOverpaid) error {
+	if message.To == d.Plan.ID {
+		return d.ApplyOverpaid(d.step, d.Book)
+	}
+
+	found, err := turns.Books(d.turn, d.Plan.Payer, []installment.PlanID{message.To})
+	if err != nil {
+		return err
+	}
+
+	target := found[0].Clone()
+	err = d.ApplyOverpaid(d.step, &target)
+	*d.others = append(*d.others, [2]installment.Book{found[0], target})
+
+	return err
+}
+
+func payOff(d draft, message protocol.PayOff) error {
+	method, err := turns.Need[installment.Method](d.turn, protocol.Method(d.Plan.Payer, d.Plan.Method))
+	if err != nil {
+		return err
+	}
+
+	payer, err := turns.Need[installment.Payer](d.turn, protocol.Payer(d.Plan.Payer))
+	if err != nil {
+		return err
+	}
+
+	if err := d.PayOff(d.step, method, payer); err != nil {
+		return err
+	}
+
+	if payoff := d.Plan.Payoff; payoff != nil && message.Amount != 0 && message.Amount != payoff.Amount {
+		return &installment.Refusal{
+			Kind: installment.Conflict, Reason: fmt.Sprintf("the payoff is now %s", d.Plan.Currency.Format(payoff.Amount)),
+		}
+	}
+
+	return nil
+}
+
+func endPayoff(d draft, _ protocol.EndPayoff) error {
+	d.EndPayoff(d.step)
+
+	return nil
+}
+
+// endPause resumes as of the pause's end, so that downtime does not make the pause longer.
+func endPause(d draft, _ pauseEnds) error {
+	at := d.Plan.ResumeAt()
+	if at.IsZero() || at.After(d.step.Now) {
+		return nil
+	}
+
+	return d.ResumeAsOf(d.step, at)
+}

@@ -1,0 +1,81 @@
+package protocol
+
+import (
+	"github.com/tranche-billing/tranche/domain/installment"
+)
+
+// UpdatePayer sets the details that are not nil.
+type UpdatePayer struct {
+	Command
+	Name  *string `json:"name,omitzero"`
+	Email *string `json:"email,omitzero"`
+}
+
+// ErasePayer removes the personal details.
+type ErasePayer struct {
+	Command
+}
+
+// ReplaceMethod puts these plans and schedules on a payment method, which is made if it is new.
+type ReplaceMethod struct {
+	Command
+	Method    installment.Method       `json:"method,omitzero"`
+	Plans     []installment.PlanID     `json:"plans,omitzero"`
+	Schedules []installment.ScheduleID `json:"schedules,omitzero"`
+}
+
+// NoteStray keeps a charge that matches no installment. The payer is made if it is new.
+type NoteStray struct {
+	ExternalID string            `json:"external_id,omitzero"`
+	Stray      installment.Stray `json:"stray,omitzero"`
+}
+
+// DropStrays forgets the charges that an installment has adopted.
+type DropStrays struct {
+	Installment installment.ID `json:"installment,omitzero"`
+}
+
+// DismissStray says that a person has dealt with an unmatched charge, and lets these plans go on.
+type DismissStray struct {
+	Command
+	Charge string               `json:"charge,omitzero"`
+	Plans  []installment.PlanID `json:"plans,omitzero"`
+}
+
+// AddMethod makes a payment method, unless it exists.
+type AddMethod struct {
+	Method installment.Method `json:"method,omitzero"`
+}
+
+// BlockMethod follows a hard decline.
+type BlockMethod struct {
+	Decline installment.Decline `json:"decline,omitzero"`
+}
+
+// CountRetry counts a retry against a card's cap.
+type CountRetry struct{}
+
+// UnblockMethod lifts a block, and retries what it stopped in these plans.
+type UnblockMethod struct {
+	Command
+	Plans []installment.PlanID `json:"plans,omitzero"`
+}
+
+// UpdateMethod sets the details that are not nil.
+type UpdateMethod struct {
+	Command
+	Kind    *installment.MethodKind `json:"kind,omitzero"`
+	Mandate *string                 `json:"mandate,omitzero"`
+}
+
+func (UpdatePayer) MessageName() string   { return "payer.update" }
+func (ErasePayer) MessageName() string    { return "payer.erase" }
+func (ReplaceMethod) MessageName() string { return "payer.replace_method" }
+func (NoteStray) MessageName() string     { return "payer.note_stray" }
+func (DropStrays) MessageName() string    { return "payer.drop_strays" }
+func (DismissStray) MessageName() string  { return "payer.dismiss_stray" }
+func (AddMethod) MessageName() string     { return "method.add" }
+func (BlockMethod) MessageName() string   { return "method.block" }
+func (CountRetry) MessageName() string    { return "method.count_retry" }
+func (UnblockMethod) MessageName() string { return "method.unblock" }
+func (UpdateMethod) MessageName() string  { return "method.update" }
