@@ -12,7 +12,7 @@ import (
 	"github.com/tranche-billing/tranche/internal/gateway"
 )
 
-const pageSize = 1000
+const pageSize = 100
 
 // Find implements gateway.Gateway, for the attempts up to the request's.
 func (g *Gateway) Find(_ context.Context, request installment.Request) ([]installment.Charge, error) {

@@ -13,7 +13,14 @@ type lister[T any] func(sdk.ListParams) *sdk.V1List[*T]
 
 // onePage returns a page and the next one's cursor. An answer with no list in it is an error,
 // where stripe-go would call it empty: an empty lookup permits another charge.
-func onePage[T any](list lister[T], idOf func(*T) string, cursor string) ([]*T, string, error) {
+func onePage[T any](list lister[T], idOf func(*T) string, cursor string) (items []*T, next string, err error) {
+	// stripe-go panics on a list that holds a null.
+	defer func() {
+		if recover() != nil {
+			items, next, err = nil, "", errMalformed
+		}
+	}()
+
 	params := sdk.ListParams{Limit: new(int64(pageSize))}
 	if cursor != "" {
 		params.StartingAfter = &cursor
@@ -24,8 +31,8 @@ func onePage[T any](list lister[T], idOf func(*T) string, cursor string) ([]*T, 
 		return nil, "", err
 	}
 
-	items := page.Data()
-	if items == nil || slices.Contains(items, nil) {
+	items = page.Data()
+	if items == nil {
 		return nil, "", errMalformed
 	}
 
@@ -37,7 +44,7 @@ func onePage[T any](list lister[T], idOf func(*T) string, cursor string) ([]*T, 
 		return nil, "", errMalformed
 	}
 
-	next := idOf(items[len(items)-1])
+	next = idOf(items[len(items)-1])
 	if next == "" || next == cursor {
 		return nil, "", errMalformed
 	}

@@ -1,0 +1,63 @@
+package stripe_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/internal/gateway"
+	"github.com/tranche-billing/tranche/internal/gateway/fakestripe"
+	"github.com/tranche-billing/tranche/internal/gateway/gatewaytest"
+)
+
+var setupRequest = gateway.SetupRequest{
+	Replaces: token, Kind: installment.ACH, Currency: "USD", Reference: "plan_1",
+	SuccessURL: "https://billing.example/done?setup=" + gateway.SetupIDPlaceholder, CancelURL: "https://billing.example/",
+}
+
+func TestAPayoutListsItsChargesRefundsAndFees(t *testing.T) {
+	a := open(t, fakestripe.Method{})
+	id := a.charge(request).ID
+	a.fake.Refund(id, 400)
+
+	payout := a.fake.PayOut()
+	a.fake.Sell("cus_1", 900)
+
+	page, err := a.ListBalance(t.Context(), gateway.BalanceQuery{Payout: payout})
+	require.NoError(t, err)
+	require.Len(t, page.Transactions, 2)
+
+	refund, charge := page.Transactions[0], page.Transactions[1]
+	assert.Equal(t, []string{"refund", id, "charge", id}, []string{refund.Category, refund.Charge, charge.Category, charge.Charge})
+	assert.EqualValues(t, -400, refund.Net)
+	assert.EqualValues(t, fakestripe.Fee, charge.Fee)
+	assert.EqualValues(t, 2500-fakestripe.Fee, charge.Net)
+
+	page, err = a.ListBalance(t.Context(), gateway.BalanceQuery{Until: a.clock.Now()})
+	require.NoError(t, err)
+	assert.Empty(t, page.Transactions)
+}
+
+func TestAFinishedSetupYieldsATokenThatCanBeCharged(t *testing.T) {
+	a := open(t, fakestripe.Method{})
+
+	started, err := a.StartSetup(t.Context(), setupRequest)
+	require.NoError(t, err)
+	assert.NotEmpty(t, started.URL)
+	assert.Contains(t, a.fake.Requests()[0].Form.Get("success_url"), "{CHECKOUT_SESSION_ID}")
+
+	unfinished, err := a.ReadSetup(t.Context(), started.ID)
+	require.NoError(t, err)
+	assert.Empty(t, unfinished.Token)
+
+	a.fake.CompleteSession(started.ID)
+	finished, err := a.ReadSetup(t.Context(), started.ID)
+	require.NoError(t, err)
+
+	assert.Equal(t, "plan_1", finished.Reference)
+	assert.Equal(t, installment.ACH, finished.Kind)
+	assert.NotEqualValues(t, token, finished.Token)
+	assert.Equal(t, installment.ChargeSucceeded, a.charge(gatewaytest.Request("inst_1", finished.Token)).Status)
+}
