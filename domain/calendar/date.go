@@ -23,7 +23,7 @@ const secondsPerDay = 24 * 60 * 60
 
 // NewDate makes a date. Like [time.Date], it carries a month or day that is out of range into the next.
 func NewDate(year int, month time.Month, day int) Date {
-	return MinDate + Date(time.Date(year, month, day, 0, 0, 0, 0, time.UTC).Unix()/secondsPerDay) //nolint:gosec // Five million years fit.
+	return MinDate + Date(time.Date(year, month, day, 0, 0, 0, 0, time.UTC).Unix()/secondsPerDay)
 }
 
 // ParseDate reads a real date from [MinDate] to [MaxDate], written as 2027-01-31.
@@ -55,7 +55,7 @@ func (d Date) YearMonthDay() (year int, month time.Month, day int) { return d.mi
 func (d Date) Weekday() time.Weekday { return d.midnightUTC().Weekday() }
 
 // AddDays is the date n days later.
-func (d Date) AddDays(n int) Date { return d + Date(n) } //nolint:gosec // Five million years fit.
+func (d Date) AddDays(n int) Date { return d + Date(n) }
 
 // AddMonths is the same day n months later, or that month's last day if it is too short.
 func (d Date) AddMonths(n int) Date {

@@ -1,0 +1,68 @@
+package sheet
+
+import (
+	"errors"
+	"io"
+	"iter"
+	"strings"
+	"unicode"
+)
+
+// grid is one way to see a file as rows of cells: a CSV with one delimiter, or one worksheet.
+type grid interface {
+	// records reads from the top each time. A record's cells are valid until the next, and an error is the last item.
+	records() iter.Seq2[record, error]
+}
+
+type record struct {
+	line  int
+	cells []cell
+}
+
+func (r record) cell(position int) cell {
+	if position >= len(r.cells) {
+		return cell{}
+	}
+	return r.cells[position]
+}
+
+type cellKind uint8
+
+const (
+	typedCell  cellKind = iota // as a person typed it; every cell of a CSV
+	numberCell                 // plain digits with a decimal point
+	dateCell                   // 2027-04-03, with any time after it
+	brokenCell                 // text says what is wrong
+)
+
+type cell struct {
+	text string
+	kind cellKind
+	// asDate is the date that a number would be, had the spreadsheet formatted it as one.
+	asDate string
+}
+
+// trim takes off what a person cannot see at either end of a cell.
+func trim(text string) string {
+	return strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r == '\u200b' || r == '\ufeff' })
+}
+
+var errRowTooLong = errors.New("a row is longer than " + megabytes(maxRowBytes))
+
+// rationed fails once a row's worth of bytes has been read since it was last refilled,
+// so that a parser cannot gather a whole file into one value.
+type rationed struct {
+	source io.Reader
+	used   int
+}
+
+func (r *rationed) Read(buffer []byte) (int, error) {
+	if r.used > maxRowBytes {
+		return 0, errRowTooLong
+	}
+	n, err := r.source.Read(buffer)
+	r.used += n
+	return n, err
+}
+
+func (r *rationed) refill() { r.used = 0 }
