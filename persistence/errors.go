@@ -38,6 +38,9 @@ var (
 // errContended marks a transaction that lost to another and is worth running again.
 var errContended = fmt.Errorf("%w: transactions are contending", ErrUnavailable)
 
+// sqlitePrimaryCode masks the detail off an extended result code.
+const sqlitePrimaryCode = 0xff
+
 // translate marks a driver's error with the kind that callers act on, and leaves others as they are.
 func translate(err error) error {
 	if err == nil || errors.Is(err, ErrDuplicate) || errors.Is(err, ErrUnavailable) || errors.Is(err, ErrCommitUnknown) {
@@ -62,6 +65,36 @@ func isDisconnection(err error) bool {
 
 	return network || errors.Is(err, mysql.ErrInvalidConn) || errors.Is(err, driver.ErrBadConn) ||
 		errors.Is(err, sql.ErrConnDone)
+}
+
+// blamesData tells whether the database refused a statement for its values.
+func blamesData(err error) bool {
+	if refusal, ok := errors.AsType[*mysql.MySQLError](err); ok {
+		switch refusal.Number {
+		case 1265, 1364, 1366, 3819: // a value cut short, missing or malformed; a failed CHECK
+			return true
+		}
+		class := string(refusal.SQLState[:2])
+
+		return class == "22" || class == "23" || class == "45" // data, constraints, a trigger's SIGNAL
+	}
+
+	if refusal, ok := errors.AsType[*sqlite.Error](err); ok {
+		code := refusal.Code() & sqlitePrimaryCode
+
+		return code == sqlitecode.SQLITE_CONSTRAINT || code == sqlitecode.SQLITE_TOOBIG || code == sqlitecode.SQLITE_MISMATCH
+	}
+
+	return errors.Is(err, ErrDuplicate) || errors.Is(err, mysql.ErrPktTooLarge)
+}
+
+// blamesDatabase tells whether an error came from the database, and not for the values sent to it.
+func blamesDatabase(err error) bool {
+	_, fromMySQL := errors.AsType[*mysql.MySQLError](err)
+	_, fromSQLite := errors.AsType[*sqlite.Error](err)
+
+	return (fromMySQL || fromSQLite) && !blamesData(err) ||
+		errors.Is(translate(err), ErrUnavailable) || errors.Is(err, ErrCommitUnknown) || errors.Is(err, sql.ErrTxDone)
 }
 
 func translateMySQL(err error, refusal *mysql.MySQLError) error {
@@ -97,8 +130,7 @@ func translateSQLite(err error, refusal *sqlite.Error) error {
 		return fmt.Errorf("%w: %w", ErrDuplicate, err)
 	}
 
-	const primaryCode = 0xff
-	switch refusal.Code() & primaryCode {
+	switch refusal.Code() & sqlitePrimaryCode {
 	case sqlitecode.SQLITE_BUSY, sqlitecode.SQLITE_LOCKED:
 		return fmt.Errorf("%w: %w", errContended, err)
 	case sqlitecode.SQLITE_FULL, sqlitecode.SQLITE_IOERR, sqlitecode.SQLITE_CANTOPEN, sqlitecode.SQLITE_NOMEM,

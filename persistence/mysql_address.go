@@ -50,6 +50,7 @@ func parseMySQL(dsn string) (*mysql.Config, error) {
 	config.InterpolateParams = true
 	config.ClientFoundRows = true
 	config.ParseTime = true
+	config.MaxAllowedPacket = 0 // ask the server
 	config.Logger = &mysql.NopLogger{}
 
 	return config, configureTLS(config, address.Hostname(), query)

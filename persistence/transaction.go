@@ -46,16 +46,18 @@ func (db *DB) Write(ctx context.Context, work func(ctx context.Context, tx *gorm
 		return translate(work(ctx, db.Read(ctx)))
 	}
 
-	return rerun(ctx, func() error {
-		select {
-		case db.writeSlots <- struct{}{}:
-			defer func() { <-db.writeSlots }()
-		case <-ctx.Done():
-			return ctx.Err()
-		}
+	return rerun(ctx, func() error { return db.writeOnce(ctx, work) })
+}
 
-		return db.transact(ctx, db.writers, sql.TxOptions{}, work)
-	})
+func (db *DB) writeOnce(ctx context.Context, work func(context.Context, *gorm.DB) error) error {
+	select {
+	case db.writeSlots <- struct{}{}:
+		defer func() { <-db.writeSlots }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+
+	return db.transact(ctx, db.writers, sql.TxOptions{}, work)
 }
 
 // Snapshot runs work once, on an unchanging view of the database that holds up no writer.
@@ -121,7 +123,7 @@ func failure(ctx context.Context, err error) error {
 
 // commitFailure takes a failed commit for a rollback only where the database says that it was one.
 func commitFailure(err error) error {
-	if err == nil || errors.Is(translate(err), errContended) {
+	if err == nil || errors.Is(translate(err), errContended) || blamesData(err) {
 		return translate(err)
 	}
 

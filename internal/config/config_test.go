@@ -26,7 +26,7 @@ gateways:
     type: http
     secret: ${SECRET}
     concurrency: ${PORT}
-    rate: 0.5
+    rate: 50
     timeout: &brief 5s
     key_lifetime: 0
     lookups: false
@@ -57,7 +57,7 @@ func TestEverySettingIsReadHoweverTheFileWasSaved(t *testing.T) {
 		Gateways: map[string]config.Gateway{
 			"acme": {
 				Type: config.HTTP, URL: "http://127.0.0.1:9000", Secret: secret,
-				Concurrency: 9000, Rate: 0.5, Timeout: 5 * time.Second,
+				Concurrency: 9000, Rate: 50, Timeout: 5 * time.Second,
 			},
 			"cards": {
 				Type: config.Stripe, APIKey: "sk_test_1",
@@ -124,7 +124,7 @@ func TestAMistakeIsOneLineThatNamesItsPlace(t *testing.T) {
 		acme + "    secret: ${hunter2":                "not of the form ${NAME}",
 		acme + "    role: clerk":                      "gateways.acme.role is not a setting here",
 		acme + "    concurrency: 0":                   "concurrency must be a whole number from 1",
-		acme + "    rate: NaN":                        "rate must be a number",
+		acme + "    rate: NaN":                        "rate must be a whole number from 0",
 		acme + "    key_lifetime: -1h":                "key_lifetime must be at least 0s",
 		acme + "    key_lifetime:":                    "key_lifetime is empty",
 		acme + "    lookups: maybe":                   "lookups must be true or false",

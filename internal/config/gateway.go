@@ -37,18 +37,14 @@ type Gateway struct {
 	Role   string // Remote only
 
 	Concurrency int           // calls in flight on each node
-	Rate        float64       // calls a second on each node; 0 is no limit
+	Rate        int           // calls a second on each node; 0 is no limit
 	Timeout     time.Duration // for one call
 	KeyLifetime time.Duration // how long it remembers an idempotency key; 0 means never resend
 	Lookups     bool          // whether it can list its charges
 }
 
-const (
-	maxConcurrency = 100_000
-
-	// Stripe allows 25 requests a second to each endpoint, unless an account's limit is raised.
-	stripeRate = 25
-)
+// Stripe allows 25 requests a second to each endpoint, unless an account's limit is raised.
+const stripeRate = 25
 
 var gatewayName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$`)
 
@@ -72,8 +68,8 @@ func readGateway(entry value) (Gateway, error) {
 	g := Gateway{Concurrency: 64, Timeout: 30 * time.Second, KeyLifetime: 24 * time.Hour, Lookups: true}
 	known := fields{
 		"type":         into(&g.Type, parseType),
-		"concurrency":  into(&g.Concurrency, countUpTo(maxConcurrency)),
-		"rate":         into(&g.Rate, parseRate),
+		"concurrency":  into(&g.Concurrency, countFrom(1)),
+		"rate":         into(&g.Rate, countFrom(0)),
 		"timeout":      into(&g.Timeout, durationFrom(time.Millisecond)),
 		"key_lifetime": into(&g.KeyLifetime, durationFrom(0)),
 		"lookups":      into(&g.Lookups, parseBool),

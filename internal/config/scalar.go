@@ -3,7 +3,6 @@ package config
 import (
 	"errors"
 	"fmt"
-	"math"
 	"strconv"
 	"strings"
 	"time"
@@ -25,20 +24,13 @@ func parseBool(text string) (bool, error) {
 	return false, errors.New("must be true or false")
 }
 
-func parseRate(text string) (float64, error) {
-	rate, err := strconv.ParseFloat(text, 64)
-	if err != nil || rate < 0 || math.IsNaN(rate) || math.IsInf(rate, 0) {
-		return 0, errors.New("must be a number of calls a second, or 0 for no limit")
-	}
+func countFrom(least int) parser[int] {
+	const most = 100_000
 
-	return rate, nil
-}
-
-func countUpTo(most int) parser[int] {
 	return func(text string) (int, error) {
 		count, err := strconv.Atoi(text)
-		if err != nil || count < 1 || count > most {
-			return 0, fmt.Errorf("must be a whole number from 1 to %d", most)
+		if err != nil || count < least || count > most {
+			return 0, fmt.Errorf("must be a whole number from %d to %d", least, most)
 		}
 
 		return count, nil
