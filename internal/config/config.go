@@ -21,6 +21,12 @@ type Config struct {
 
 	Outbound Outbound
 
+	// PublicURL is where people reach the service, with no trailing slash. It may be empty.
+	PublicURL string
+
+	// OIDC is nil unless people may sign in through an identity provider.
+	OIDC *OIDC
+
 	// Gateways holds the configured gateways by name. It is never nil.
 	Gateways map[string]Gateway
 }
@@ -65,10 +71,12 @@ func Parse(text []byte, environment func(name string) (string, bool)) (Config, e
 
 	config := Default()
 	err = root.fields(fields{
-		"time_zone": into(&config.TimeZone, parseZone),
-		"sweep":     into(&config.Sweep, durationFrom(time.Second)),
-		"outbound":  config.Outbound.read,
-		"gateways":  config.readGateways,
+		"time_zone":  into(&config.TimeZone, parseZone),
+		"sweep":      into(&config.Sweep, durationFrom(time.Second)),
+		"outbound":   config.Outbound.read,
+		"public_url": into(&config.PublicURL, parseOrigin),
+		"oidc":       func(section value) error { return config.readOIDC(root, section) },
+		"gateways":   config.readGateways,
 	})
 	if err != nil {
 		return Config{}, err

@@ -1,0 +1,49 @@
+// Finds things as a person would. An exact match is preferred, and then the first in the main content.
+(() => {
+  const words = (node) => (node.getAttribute("aria-label") ?? node.textContent).replace(/\s+/g, " ").trim();
+
+  const find = (selector, text) => {
+    const visible = [...document.querySelectorAll(`main :is(${selector})`), ...document.querySelectorAll(selector)]
+      .filter((node) => node.checkVisibility());
+    const node = visible.find((n) => words(n) === text) ?? visible.find((n) => words(n).includes(text));
+    if (!node) {
+      throw new Error(`nothing says "${text}" on ${location.pathname}:\n${document.body.innerText}`);
+    }
+    return node;
+  };
+
+  const field = (label) => {
+    const node = find("label, input[aria-label], select[aria-label]", label);
+    return node.control ?? node;
+  };
+
+  return {
+    click(text) {
+      const node = find("a, button", text);
+      const invalid = node.formNoValidate ? null : node.form?.querySelector(":is(input, select, textarea):invalid");
+      if (invalid) {
+        throw new Error(`${invalid.name}: ${invalid.validationMessage}`);
+      }
+      node.click();
+    },
+
+    expand: (text) => find("summary", text).click(),
+    tick: (label) => field(label).click(),
+    value: (label) => field(label).value,
+    focus: (label) => field(label).focus(),
+    link: (text) => find("a", text).href,
+
+    fill(label, value) {
+      const control = field(label);
+      const options = [...(control.options ?? [])];
+      const option = options.find((o) => words(o) === value) ?? options.find((o) => words(o).includes(value));
+      if (control.options && !option) {
+        throw new Error(`"${label}" has no option "${value}"`);
+      }
+      control.value = option?.value ?? value;
+      control.dispatchEvent(new Event("change", { bubbles: true }));
+    },
+
+    text: (selector) => [...document.querySelectorAll(selector)].map((node) => node.innerText).join(" "),
+  };
+})()

@@ -1,0 +1,55 @@
+package config
+
+import (
+	"errors"
+	"net/url"
+)
+
+// OIDC names the identity provider through which people may sign in.
+type OIDC struct {
+	Issuer       string
+	ClientID     string
+	ClientSecret string
+
+	// TrustEmail accepts an email that the provider does not say it has verified.
+	TrustEmail bool
+}
+
+func (c *Config) readOIDC(root, section value) error {
+	c.OIDC = &OIDC{}
+	known := fields{
+		"issuer":        into(&c.OIDC.Issuer, parseIssuer),
+		"client_id":     into(&c.OIDC.ClientID, parseText),
+		"client_secret": into(&c.OIDC.ClientSecret, parseText),
+		"trust_email":   into(&c.OIDC.TrustEmail, parseBool),
+	}
+
+	if err := section.fields(known); err != nil {
+		return err
+	}
+	if err := section.require(known, "issuer", "client_id"); err != nil {
+		return err
+	}
+
+	// The provider sends people back to the public URL.
+	return root.require(fields{"public_url": into(&c.PublicURL, parseOrigin)}, "public_url")
+}
+
+// parseIssuer keeps a trailing slash, since tokens must name their issuer exactly.
+func parseIssuer(text string) (string, error) {
+	_, err := parseURL(text)
+
+	return text, err
+}
+
+func parseOrigin(text string) (string, error) {
+	origin, err := parseURL(text)
+	if err != nil {
+		return "", err
+	}
+	if address, err := url.Parse(origin); err != nil || address.Path != "" {
+		return "", errors.New("must have no path, as in https://billing.example.com")
+	}
+
+	return origin, nil
+}
