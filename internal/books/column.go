@@ -1,0 +1,64 @@
+package books
+
+import (
+	"database/sql"
+	"encoding/json"
+	"time"
+)
+
+// instant is a time as Unix microseconds. Zero is no time.
+type instant int64
+
+func instantOf(t time.Time) instant {
+	if t.IsZero() {
+		return 0
+	}
+
+	return instant(t.UnixMicro())
+}
+
+func (i instant) time() time.Time {
+	if i == 0 {
+		return time.Time{}
+	}
+
+	return time.UnixMicro(int64(i)).UTC()
+}
+
+// optional is NULL for the empty string, so that a unique index passes over it.
+func optional[S ~string](text S) sql.NullString {
+	return sql.NullString{String: string(text), Valid: text != ""}
+}
+
+// pack writes the fields that no query needs as JSON. With nothing to say it is empty.
+func pack[T any](value T) string {
+	encoded, err := json.Marshal(value)
+	if err != nil {
+		panic(err) // the values are this package's own plain structs
+	}
+
+	if text := string(encoded); text != "{}" && text != "null" && text != "[]" {
+		return text
+	}
+
+	return ""
+}
+
+func unpack[T any](text string, into *T) error {
+	if text == "" {
+		return nil
+	}
+
+	return json.Unmarshal([]byte(text), into)
+}
+
+// clip holds text from a gateway to its column's length.
+func clip(text string) string {
+	const most = 255
+
+	if runes := []rune(text); len(text) > most && len(runes) > most {
+		return string(runes[:most])
+	}
+
+	return text
+}

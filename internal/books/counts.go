@@ -1,0 +1,61 @@
+package books
+
+import (
+	"context"
+	"math/rand/v2"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+
+	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/persistence"
+)
+
+const countShards = 32
+
+type countRow struct {
+	Shard  int
+	Status installment.Status
+	Total  int64
+}
+
+func (countRow) TableName() string { return "status_counts" }
+
+// addCounts comes last in a transaction and goes in one order, so its locks are short and cannot deadlock.
+func (s *Store) addCounts(tx *gorm.DB, changes map[installment.Status]int64) error {
+	shard, sum := 0, "total + excluded.total"
+	if s.db.Dialect() == persistence.MySQL {
+		shard, sum = rand.IntN(countShards), "total + VALUES(total)"
+	}
+
+	var rows []countRow
+
+	for _, status := range installment.Statuses() {
+		if changes[status] != 0 {
+			rows = append(rows, countRow{Shard: shard, Status: status, Total: changes[status]})
+		}
+	}
+
+	return insert(tx.Clauses(clause.OnConflict{
+		Columns:   []clause.Column{{Name: "shard"}, {Name: "status"}},
+		DoUpdates: clause.Assignments(map[string]any{"total": gorm.Expr(sum)}),
+	}), rows)
+}
+
+// Counts is the number of installments in every status. Its cost does not grow with the books.
+func (s *Store) Counts(ctx context.Context) (map[installment.Status]int64, error) {
+	var rows []countRow
+
+	err := s.db.Read(ctx).Find(&rows).Error
+
+	counts := map[installment.Status]int64{}
+	for _, status := range installment.Statuses() {
+		counts[status] = 0
+	}
+
+	for _, row := range rows {
+		counts[row.Status] += row.Total
+	}
+
+	return counts, err
+}

@@ -1,0 +1,116 @@
+package books
+
+import (
+	"context"
+	"database/sql"
+	"time"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+
+	"github.com/tranche-billing/tranche/internal/protocol"
+)
+
+// Due reads a page for a monitor.
+func (s *Store) Due(ctx context.Context, request protocol.ReadDue) (protocol.DuePage, error) {
+	lane := s.db.Read(ctx).Model(&installmentRow{}).
+		Where("part = ? AND wake_gateway = ? AND wake_follow_up = ?", request.Partition, request.Gateway, request.FollowUp).
+		Session(&gorm.Session{})
+	now, after := instantOf(request.Now), instantOf(request.After.At)
+	page := protocol.DuePage{Gateway: request.Gateway, FollowUp: request.FollowUp}
+
+	// The rest of the cursor's instant, and then later ones. Asked as one condition, a morning's
+	// rows, which all share an instant, would be walked again for every page.
+	queries := []*gorm.DB{lane.Where("wake_at <= ?", now).Order("wake_at, id")}
+	if request.After.ID != "" {
+		queries = []*gorm.DB{
+			lane.Where("wake_at = ? AND id > ?", after, request.After.ID).Order("id"),
+			lane.Where("wake_at > ? AND wake_at <= ?", after, now).Order("wake_at, id"),
+		}
+	}
+
+	for _, query := range queries {
+		if err := readDue(query.Limit(request.Limit-len(page.Due)), &page); err != nil || len(page.Due) == request.Limit {
+			return page, err
+		}
+	}
+
+	var next sql.NullInt64
+
+	err := lane.Select("MIN(wake_at)").Where("wake_at > ?", now).Scan(&next).Error
+	page.Next = instant(next.Int64).time()
+
+	return page, err
+}
+
+func readDue(query *gorm.DB, page *protocol.DuePage) error {
+	rows, err := query.Select("id", "payer_id", "wake_at").Rows()
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+
+	for rows.Next() {
+		var (
+			due protocol.Due
+			at  instant
+		)
+
+		if err := rows.Scan(&due.ID, &due.Payer, &at); err != nil {
+			return err
+		}
+
+		due.At = at.time()
+		page.Due = append(page.Due, due)
+	}
+
+	return rows.Err()
+}
+
+// OldestWake is the earliest moment at which an installment needs that gateway, or zero if none does.
+func (s *Store) OldestWake(ctx context.Context, gateway string) (time.Time, error) {
+	var oldest time.Time
+
+	for partition := range protocol.Partitions {
+		for _, followUp := range []bool{false, true} {
+			page, err := s.Due(ctx, protocol.ReadDue{Partition: partition, Gateway: gateway, FollowUp: followUp, Limit: 1})
+			if err != nil {
+				return oldest, err
+			}
+
+			if !page.Next.IsZero() && (oldest.IsZero() || page.Next.Before(oldest)) {
+				oldest = page.Next
+			}
+		}
+	}
+
+	return oldest, nil
+}
+
+type watermarkRow struct {
+	Gateway  string `gorm:"primaryKey"`
+	ListedAt instant
+}
+
+func (watermarkRow) TableName() string { return "watermarks" }
+
+// Watermarks gives, for each gateway that the store has met, the moment before which it knows every charge.
+func (s *Store) Watermarks(ctx context.Context) (map[string]time.Time, error) {
+	var rows []watermarkRow
+
+	err := s.db.Read(ctx).Find(&rows).Error
+
+	marks := make(map[string]time.Time, len(rows))
+	for _, row := range rows {
+		marks[row.Gateway] = row.ListedAt.time()
+	}
+
+	return marks, err
+}
+
+// SetWatermark records when a finished listing of a gateway's charges began.
+func (s *Store) SetWatermark(ctx context.Context, gateway string, at time.Time) error {
+	return s.db.Write(ctx, func(_ context.Context, tx *gorm.DB) error {
+		return tx.Clauses(clause.OnConflict{UpdateAll: true}).Create(&watermarkRow{Gateway: gateway, ListedAt: instantOf(at)}).Error
+	})
+}

@@ -1,0 +1,187 @@
+package books
+
+import (
+	"context"
+
+	"gorm.io/gorm"
+
+	"github.com/tranche-billing/tranche/domain/calendar"
+	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/domain/money"
+)
+
+// Paging picks a page of a list. Lists go by id, which for plans, installments and schedules is
+// the order of their making.
+type Paging struct {
+	// Cursor is the Next of the page before.
+	Cursor     string
+	Limit      int
+	Descending bool
+}
+
+// Page is part of a list. Next is empty on the last page.
+type Page[T any] struct {
+	Items []T
+	Next  string
+}
+
+// InstallmentFilter picks installments. A zero field matches all.
+type InstallmentFilter struct {
+	Statuses   []installment.Status
+	Plan       installment.PlanID
+	Payer      installment.PayerID
+	Schedule   installment.ScheduleID
+	ExternalID string
+	Currency   money.Currency
+	Gateway    string
+	// DueFrom and DueTo are both included.
+	DueFrom, DueTo calendar.Date
+	// Attention keeps to those that are flagged or overpaid.
+	Attention bool
+}
+
+// ListInstallments reads a page of installments.
+func (s *Store) ListInstallments(ctx context.Context, f InstallmentFilter, paging Paging) (Page[Item], error) {
+	return list(ctx, s, paging, itemsOf, func(query *gorm.DB) *gorm.DB {
+		query = where(query, "plan_id = ?", f.Plan)
+		query = where(query, "plan_id IN (SELECT id FROM plans WHERE payer_id = ?)", f.Payer)
+		query = where(query, "plan_id IN (SELECT id FROM plans WHERE schedule_id = ?)", f.Schedule)
+		query = where(query, "plan_id IN (SELECT id FROM plans WHERE external_id = ?)", f.ExternalID)
+		query = where(query, "currency = ?", f.Currency)
+		query = where(query, "gateway = ?", f.Gateway)
+		query = where(query, "due_date >= ?", f.DueFrom)
+		query = where(query, "due_date <= ?", f.DueTo)
+
+		if len(f.Statuses) > 0 {
+			query = query.Where("status IN ?", f.Statuses)
+		}
+
+		if f.Attention {
+			query = query.Where("attention = 1")
+		}
+
+		return query
+	})
+}
+
+// PlanFilter picks plans or schedules. A zero field matches all.
+type PlanFilter struct {
+	Status     installment.PlanStatus
+	Payer      installment.PayerID
+	ExternalID string
+}
+
+func (f PlanFilter) apply(query *gorm.DB) *gorm.DB {
+	return where(where(query, "payer_id = ?", f.Payer), "external_id = ?", f.ExternalID)
+}
+
+// These say in SQL what installment.Book.Status says.
+const (
+	planOwes       = "EXISTS (SELECT 1 FROM installments i WHERE i.plan_id = plans.id AND i.balance > 0)"
+	planNotAllGone = "EXISTS (SELECT 1 FROM installments i WHERE i.plan_id = plans.id AND i.status <> 'cancelled')"
+)
+
+// ListPlans reads a page of plans, with their installments.
+func (s *Store) ListPlans(ctx context.Context, f PlanFilter, paging Paging) (Page[installment.Book], error) {
+	return list(ctx, s, paging, booksOf, func(query *gorm.DB) *gorm.DB {
+		switch query = f.apply(query); f.Status {
+		case "":
+			return query
+		case installment.PlanCompleted:
+			return query.Where("status <> 'cancelled' AND NOT " + planOwes + " AND " + planNotAllGone)
+		case installment.PlanCancelled:
+			return query.Where("(status = 'cancelled' OR NOT " + planNotAllGone + ")")
+		default:
+			return query.Where("status = ? AND "+planOwes, f.Status)
+		}
+	})
+}
+
+// ListSchedules reads a page of recurring schedules.
+func (s *Store) ListSchedules(ctx context.Context, f PlanFilter, paging Paging) (Page[installment.Schedule], error) {
+	return list(ctx, s, paging, plain[installment.Schedule, scheduleRow], func(query *gorm.DB) *gorm.DB {
+		return where(f.apply(query), "status = ?", f.Status)
+	})
+}
+
+// PayerFilter picks payers. A zero field matches all.
+type PayerFilter struct {
+	ExternalID string
+	// Unmatched keeps to those with a charge that matches no installment.
+	Unmatched bool
+}
+
+// ListPayers reads a page of payers.
+func (s *Store) ListPayers(ctx context.Context, f PayerFilter, paging Paging) (Page[installment.Payer], error) {
+	return list(ctx, s, paging, plain[installment.Payer, payerRow], func(query *gorm.DB) *gorm.DB {
+		if f.ExternalID != "" {
+			query = query.Where("id = ?", installment.PayerIDOf(f.ExternalID))
+		}
+
+		if f.Unmatched {
+			query = query.Where("open_strays > 0")
+		}
+
+		return query
+	})
+}
+
+// MethodFilter picks payment methods. A zero field matches all.
+type MethodFilter struct {
+	Payer   installment.PayerID
+	Blocked bool
+}
+
+// ListMethods reads a page of payment methods.
+func (s *Store) ListMethods(ctx context.Context, f MethodFilter, paging Paging) (Page[installment.Method], error) {
+	return list(ctx, s, paging, plain[installment.Method, methodRow], func(query *gorm.DB) *gorm.DB {
+		if f.Blocked {
+			query = query.Where("blocked_at > 0")
+		}
+
+		return where(query, "payer_id = ?", f.Payer)
+	})
+}
+
+func list[T any, R actorRow](
+	ctx context.Context, s *Store, paging Paging, convert func(*gorm.DB, []R) ([]T, error), filter func(*gorm.DB) *gorm.DB,
+) (page Page[T], err error) {
+	order, beyond := "id", "id > ?"
+	if paging.Descending {
+		order, beyond = "id DESC", "id < ?"
+	}
+
+	err = s.db.Snapshot(ctx, func(_ context.Context, tx *gorm.DB) error {
+		var rows []R
+
+		query := where(filter(tx.Model(new(R))), beyond, paging.Cursor).Order(order).Limit(paging.Limit + 1)
+		if err := query.Find(&rows).Error; err != nil {
+			return err
+		}
+
+		if len(rows) > paging.Limit {
+			rows = rows[:paging.Limit]
+			page.Next = rows[len(rows)-1].key()
+		}
+
+		page.Items, err = convert(tx, rows)
+
+		return err
+	})
+
+	return page, err
+}
+
+func plain[S any, R interface{ state() (S, error) }](_ *gorm.DB, rows []R) ([]S, error) {
+	return states(rows, nil)
+}
+
+// where adds a condition unless its value is zero.
+func where[V comparable](query *gorm.DB, condition string, value V) *gorm.DB {
+	var zero V
+	if value == zero {
+		return query
+	}
+
+	return query.Where(condition, value)
+}

@@ -1,0 +1,80 @@
+package books
+
+import "github.com/tranche-billing/tranche/domain/installment"
+
+type payerRow struct {
+	ID         installment.PayerID
+	Position   int64
+	ExternalID string
+	Name       string
+	Email      string
+	ErasedAt   instant
+	Strays     string
+	OpenStrays int
+	Created    instant `gorm:"column:created_at"`
+}
+
+func (payerRow) TableName() string { return "payers" }
+func (r payerRow) key() string     { return string(r.ID) }
+
+func payerRowOf(p *installment.Payer, position int64) payerRow {
+	row := payerRow{
+		ID: p.ID, Position: position, ExternalID: clip(p.ExternalID), Name: p.Name, Email: p.Email,
+		ErasedAt: instantOf(p.ErasedAt), Strays: pack(p.Strays), Created: instantOf(p.CreatedAt),
+	}
+
+	for _, stray := range p.Strays {
+		if !stray.Dismissed {
+			row.OpenStrays++
+		}
+	}
+
+	return row
+}
+
+func (r payerRow) state() (installment.Payer, error) {
+	payer := installment.Payer{
+		ID: r.ID, ExternalID: r.ExternalID, Name: r.Name, Email: r.Email,
+		ErasedAt: r.ErasedAt.time(), CreatedAt: r.Created.time(),
+	}
+	err := unpack(r.Strays, &payer.Strays)
+
+	return payer, err
+}
+
+type methodRow struct {
+	ID           installment.MethodID
+	Position     int64
+	PayerID      installment.PayerID
+	Gateway      string
+	Token        installment.Token
+	Kind         installment.MethodKind
+	Mandate      string
+	BlockedAt    instant
+	BlockedCode  string
+	BlockedClass installment.DeclineClass
+	Retries      string
+	Created      instant `gorm:"column:created_at"`
+}
+
+func (methodRow) TableName() string { return "payment_methods" }
+func (r methodRow) key() string     { return string(r.ID) }
+
+func methodRowOf(m *installment.Method, position int64) methodRow {
+	return methodRow{
+		ID: m.ID, Position: position, PayerID: m.Payer, Gateway: m.Gateway, Token: m.Token, Kind: m.Kind,
+		Mandate: m.Mandate, BlockedAt: instantOf(m.BlockedAt), BlockedCode: clip(m.Blocked.Code),
+		BlockedClass: m.Blocked.Retry, Retries: pack(m.Retries), Created: instantOf(m.CreatedAt),
+	}
+}
+
+func (r methodRow) state() (installment.Method, error) {
+	method := installment.Method{
+		ID: r.ID, Payer: r.PayerID, Gateway: r.Gateway, Token: r.Token, Kind: r.Kind, Mandate: r.Mandate,
+		BlockedAt: r.BlockedAt.time(), Blocked: installment.Decline{Code: r.BlockedCode, Retry: r.BlockedClass},
+		CreatedAt: r.Created.time(),
+	}
+	err := unpack(r.Retries, &method.Retries)
+
+	return method, err
+}

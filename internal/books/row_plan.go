@@ -1,0 +1,132 @@
+package books
+
+import (
+	"database/sql"
+	"errors"
+	"time"
+
+	"github.com/tranche-billing/tranche/domain/calendar"
+	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/domain/money"
+	"github.com/tranche-billing/tranche/domain/terms"
+)
+
+type planRow struct {
+	ID           installment.PlanID
+	Position     int64
+	Revision     int64
+	ExternalID   sql.NullString
+	PayerID      installment.PayerID
+	MethodID     installment.MethodID
+	ScheduleID   sql.NullString
+	Currency     money.Currency
+	Total        money.Amount
+	Installments int
+	Status       installment.PlanStatus
+	Terms        string
+	Details      string
+	Created      instant `gorm:"column:created_at"`
+}
+
+func (planRow) TableName() string { return "plans" }
+func (r planRow) key() string     { return string(r.ID) }
+
+// planTerms never change, and planDetails do.
+type (
+	planTerms struct {
+		Rule      terms.Rule          `json:"rule,omitzero"`
+		Timing    terms.Timing        `json:"timing"`
+		Interest  *terms.Interest     `json:"interest,omitempty"`
+		RetryDays []int               `json:"retry_days,omitempty"`
+		CatchUp   installment.CatchUp `json:"catch_up"`
+	}
+	planDetails struct {
+		PausedAt time.Time             `json:"paused_at,omitzero"`
+		ResumeOn calendar.Date         `json:"resume_on,omitzero"`
+		Payments []installment.Payment `json:"payments,omitempty"`
+		Payoff   *installment.Payoff   `json:"payoff,omitempty"`
+	}
+)
+
+func planRowOf(p *installment.Plan, position int64) planRow {
+	return planRow{
+		ID: p.ID, Position: position, Revision: p.Revision, ExternalID: optional(p.ExternalID), PayerID: p.Payer,
+		MethodID: p.Method, ScheduleID: optional(p.Schedule), Currency: p.Currency, Total: p.Total,
+		Installments: p.Count, Status: p.Status, Created: instantOf(p.CreatedAt),
+		Terms:   pack(planTerms{Rule: p.Rule, Timing: p.Timing, Interest: p.Interest, RetryDays: p.RetryDays, CatchUp: p.CatchUp}),
+		Details: pack(planDetails{PausedAt: p.PausedAt, ResumeOn: p.ResumeOn, Payments: p.Payments, Payoff: p.Payoff}),
+	}
+}
+
+func (r planRow) state() (installment.Plan, error) {
+	var (
+		t planTerms
+		d planDetails
+	)
+
+	err := errors.Join(unpack(r.Terms, &t), unpack(r.Details, &d))
+
+	return installment.Plan{
+		ID: r.ID, Revision: r.Revision, ExternalID: r.ExternalID.String, Payer: r.PayerID, Method: r.MethodID,
+		Schedule: installment.ScheduleID(r.ScheduleID.String), Currency: r.Currency, Total: r.Total,
+		Count: r.Installments, Status: r.Status, CreatedAt: r.Created.time(),
+		Rule: t.Rule, Timing: t.Timing, Interest: t.Interest, RetryDays: t.RetryDays, CatchUp: t.CatchUp,
+		PausedAt: d.PausedAt, ResumeOn: d.ResumeOn, Payments: d.Payments, Payoff: d.Payoff,
+	}, err
+}
+
+type scheduleRow struct {
+	ID         installment.ScheduleID
+	Position   int64
+	Revision   int64
+	ExternalID sql.NullString
+	PayerID    installment.PayerID
+	MethodID   installment.MethodID
+	Amount     money.Amount
+	Currency   money.Currency
+	Status     installment.PlanStatus
+	NextAt     instant
+	Details    string
+	Created    instant `gorm:"column:created_at"`
+}
+
+func (scheduleRow) TableName() string { return "schedules" }
+func (r scheduleRow) key() string     { return string(r.ID) }
+
+type scheduleDetails struct {
+	Cron      string              `json:"cron"`
+	Zone      calendar.Zone       `json:"time_zone"`
+	StartAt   time.Time           `json:"start,omitzero"`
+	EndAt     time.Time           `json:"end,omitzero"`
+	Count     int                 `json:"count,omitempty"`
+	CatchUp   installment.CatchUp `json:"catch_up"`
+	RetryDays []int               `json:"retry_days,omitempty"`
+	LastAt    time.Time           `json:"last_at,omitzero"`
+	Made      int                 `json:"made,omitempty"`
+	Skipped   int                 `json:"skipped,omitempty"`
+}
+
+func scheduleRowOf(s *installment.Schedule, position int64) scheduleRow {
+	return scheduleRow{
+		ID: s.ID, Position: position, Revision: s.Revision, ExternalID: optional(s.ExternalID), PayerID: s.Payer,
+		MethodID: s.Method, Amount: s.Amount, Currency: s.Currency, Status: s.Status, NextAt: instantOf(s.NextAt),
+		Created: instantOf(s.CreatedAt),
+		Details: pack(scheduleDetails{
+			Cron: s.Cron, Zone: s.Zone, StartAt: s.StartAt, EndAt: s.EndAt, Count: s.Count, CatchUp: s.CatchUp,
+			RetryDays: s.RetryDays, LastAt: s.LastAt, Made: s.Made, Skipped: s.Skipped,
+		}),
+	}
+}
+
+func (r scheduleRow) state() (installment.Schedule, error) {
+	var d scheduleDetails
+
+	err := unpack(r.Details, &d)
+
+	return installment.Schedule{
+		ID: r.ID, Revision: r.Revision, ExternalID: r.ExternalID.String, Payer: r.PayerID, Method: r.MethodID,
+		Amount: r.Amount, Currency: r.Currency, Status: r.Status, NextAt: r.NextAt.time(), CreatedAt: r.Created.time(),
+		Cron: d.Cron, Zone: d.Zone, StartAt: d.StartAt, EndAt: d.EndAt, Count: d.Count, CatchUp: d.CatchUp,
+		RetryDays: d.RetryDays, LastAt: d.LastAt, Made: d.Made, Skipped: d.Skipped,
+	}, err
+}

@@ -1,0 +1,144 @@
+package books
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+
+	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/internal/audit"
+	"github.com/tranche-billing/tranche/internal/protocol"
+	"github.com/tranche-billing/tranche/persistence"
+	"github.com/tranche-billing/tranche/runtime"
+)
+
+// batch is one transaction's writes. Creating and the actors' commits both go through it.
+type batch struct {
+	payers       table[payerRow]
+	methods      table[methodRow]
+	plans        table[planRow]
+	installments table[installmentRow]
+	schedules    table[scheduleRow]
+
+	attempts []attemptRow
+	counts   map[installment.Status]int64
+	entries  []installment.Entry
+	events   []installment.Event
+	receipts []receiptRow
+	audit    []audit.Entry
+}
+
+// Save implements runtime.Tables.
+func (s *Store) Save(ctx context.Context, changes []runtime.Change, records []any) error {
+	var b batch
+
+	for _, change := range changes {
+		switch after := change.After.(type) {
+		case *installment.Installment:
+			before, _ := change.Before.(*installment.Installment)
+			b.installment(before, after, change.From, change.To)
+		case *installment.Plan:
+			stage(&b.plans, change, planRowOf)
+		case *installment.Payer:
+			stage(&b.payers, change, payerRowOf)
+		case *installment.Method:
+			stage(&b.methods, change, methodRowOf)
+		case *installment.Schedule:
+			stage(&b.schedules, change, scheduleRowOf)
+		default:
+			return fmt.Errorf("the books have no table for %s", change.Actor.Kind)
+		}
+	}
+
+	for _, record := range records {
+		switch record := record.(type) {
+		case protocol.Posted:
+			b.entries, b.events = append(b.entries, record.Entries...), append(b.events, record.Events...)
+		case protocol.Handled:
+			b.handled(record)
+		default:
+			return fmt.Errorf("the books have no table for a %T", record)
+		}
+	}
+
+	return s.write(ctx, &b)
+}
+
+func stage[S any, R actorRow](t *table[R], change runtime.Change, rowOf func(*S, int64) R) {
+	after := rowOf(change.After.(*S), change.To)
+
+	if change.From == 0 {
+		t.add(after)
+	} else {
+		t.change(rowOf(change.Before.(*S), change.From), after, change.From)
+	}
+}
+
+func (b *batch) installment(before, after *installment.Installment, from, to int64) {
+	if b.counts == nil {
+		b.counts = map[installment.Status]int64{}
+	}
+
+	b.counts[after.Status()]++
+
+	var known []installment.Attempt
+
+	if from == 0 {
+		b.installments.add(installmentRowOf(after, to))
+	} else {
+		known = before.Attempts
+		b.counts[before.Status()]--
+		b.installments.change(installmentRowOf(before, from), installmentRowOf(after, to), from)
+	}
+
+	for index := range after.Attempts {
+		if index >= len(known) || known[index].Status != after.Attempts[index].Status ||
+			!reflect.DeepEqual(known[index], after.Attempts[index]) {
+			b.attempts = append(b.attempts, attemptRowOf(after, index))
+		}
+	}
+}
+
+func (s *Store) write(ctx context.Context, b *batch) error {
+	return s.db.Write(ctx, func(ctx context.Context, tx *gorm.DB) error {
+		// A payer or a method that an actor makes may have been inserted by a create meanwhile.
+		for _, write := range []func(*gorm.DB) error{b.payers.write, b.methods.write} {
+			if err := write(tx); errors.Is(err, persistence.ErrDuplicate) {
+				return fmt.Errorf("%w: %v", runtime.ErrConflict, err)
+			} else if err != nil {
+				return err
+			}
+		}
+
+		for _, write := range []func(*gorm.DB) error{
+			b.plans.write, b.installments.write, b.schedules.write, b.writeAttempts,
+			func(tx *gorm.DB) error { return appendEntries(tx, b.entries) },
+			func(tx *gorm.DB) error { return appendEvents(tx, b.events) },
+			func(tx *gorm.DB) error { return insert(tx, b.receipts) },
+			func(*gorm.DB) error { return audit.Append(ctx, s.db, b.audit...) },
+			func(tx *gorm.DB) error { return s.addCounts(tx, b.counts) },
+		} {
+			if err := write(tx); err != nil {
+				return err
+			}
+		}
+
+		return nil
+	})
+}
+
+// writeAttempts never changes an attempt's request.
+func (b *batch) writeAttempts(tx *gorm.DB) error {
+	slices.SortStableFunc(b.attempts, func(a, b attemptRow) int { return cmp.Compare(a.InstallmentID, b.InstallmentID) })
+
+	return insert(tx.Clauses(clause.OnConflict{
+		Columns:   []clause.Column{{Name: "installment_id"}, {Name: "place"}},
+		DoUpdates: clause.AssignmentColumns([]string{"status", "charge_id", "decline_code", "sent", "finished_at", "details"}),
+	}), b.attempts)
+}
