@@ -14,8 +14,18 @@ import (
 )
 
 func TestConformance(t *testing.T) {
+	conform(t, httpgateway.Options{KeyLifetime: 24 * time.Hour})
+}
+
+func TestConformanceWithoutKeysOrLookups(t *testing.T) {
+	conform(t, httpgateway.Options{NoLookups: true})
+}
+
+func conform(t *testing.T, options httpgateway.Options) {
+	t.Helper()
+
 	gatewaytest.Run(t, func(t *testing.T, clock *gatewaytest.Clock) gatewaytest.Subject {
-		fake := fakegateway.New(fakegateway.Options{Now: clock.Now, KeyLifetime: 24 * time.Hour})
+		fake := fakegateway.New(fakegateway.Options{Now: clock.Now, KeyLifetime: options.KeyLifetime})
 		fake.Always("tok_low", fakegateway.Declined("insufficient_funds", installment.RetryLater))
 		fake.Always("tok_stolen", fakegateway.Declined("stolen_card", installment.RetryNever))
 		fake.Always("tok_expired", fakegateway.Declined("expired_card", installment.RetryCustomer))
@@ -23,7 +33,9 @@ func TestConformance(t *testing.T) {
 		fake.Always("tok_lost", fakegateway.Behaviour{LoseAnswer: true})
 
 		_, server := connect(t, fake)
-		adapter, err := httpgateway.New(httpgateway.Options{URL: server.URL + "/", Secret: fakegateway.Secret, KeyLifetime: 24 * time.Hour})
+		options.URL, options.Secret = server.URL+"/", fakegateway.Secret
+
+		adapter, err := httpgateway.New(options)
 		require.NoError(t, err)
 
 		return gatewaytest.Subject{

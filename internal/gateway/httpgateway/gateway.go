@@ -34,6 +34,8 @@ type Options struct {
 	KeyLifetime time.Duration
 	// PerSecond is zero for no limit.
 	PerSecond int
+	// NoLookups is for a gateway that does not serve GET /charges.
+	NoLookups bool
 }
 
 // Gateway calls one gateway. It follows no redirects.
@@ -68,7 +70,7 @@ func New(options Options) (*Gateway, error) {
 		Timeout:     cmp.Or(options.Timeout, defaultTimeout),
 		Concurrency: cmp.Or(options.Concurrency, defaultConcurrency),
 		PerSecond:   options.PerSecond,
-		Lookups:     true,
+		Lookups:     !options.NoLookups,
 	}
 
 	return &Gateway{

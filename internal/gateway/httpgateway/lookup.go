@@ -83,6 +83,10 @@ func (g *Gateway) List(ctx context.Context, since time.Time, cursor string) (gat
 }
 
 func (g *Gateway) page(ctx context.Context, query url.Values, cursor string) ([]chargeBody, string, error) {
+	if !g.limits.Lookups {
+		return nil, "", gateway.ErrUnsupported
+	}
+
 	if cursor != "" {
 		query.Set("cursor", cursor)
 	}

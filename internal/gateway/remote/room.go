@@ -1,0 +1,88 @@
+package remote
+
+import (
+	"context"
+	"time"
+
+	"github.com/tranche-billing/tranche/actors/resource"
+)
+
+// pollInterval is how far behind a node can be when the resource manager lives on another.
+const pollInterval = time.Second
+
+// Room is how many more charges the gateway's actors can take now. It is zero while no actor is
+// available, and while each that is has as many unreported requests as the gateway's concurrency.
+// Work beyond that would wait in an actor's queue until it timed out as unknown.
+func (g *Gateway) Room() int { return int(g.room.Load()) }
+
+// Run keeps each gateway's room current until ctx ends. With no gateways it returns at once.
+func (h *Hub) Run(ctx context.Context) {
+	ticker := time.NewTicker(pollInterval)
+	defer ticker.Stop()
+
+	for len(h.gateways) > 0 {
+		// The runtime logs its own faults, and the next poll tries again.
+		_ = h.Refresh(ctx)
+
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+	}
+}
+
+// Refresh brings each gateway's room up to date before it returns.
+func (h *Hub) Refresh(ctx context.Context) error {
+	h.mutex.Lock()
+	before := h.roster.Revision
+	h.mutex.Unlock()
+
+	roster, err := h.manager.Roster(ctx)
+	if err != nil {
+		return err
+	}
+
+	h.mutex.Lock()
+	defer h.mutex.Unlock()
+
+	// Unless news overtook it, the answer stands even with a lower revision: a failover loses commits.
+	if h.roster.Revision == before || roster.Revision > h.roster.Revision {
+		h.roster = roster
+	}
+
+	h.measure()
+
+	return nil
+}
+
+func (h *Hub) hear(roster resource.Roster) {
+	h.mutex.Lock()
+	defer h.mutex.Unlock()
+
+	if roster.Revision > h.roster.Revision {
+		h.roster = roster
+	}
+
+	h.measure()
+}
+
+func (h *Hub) measure() {
+	now := h.handle.Now()
+
+	for _, each := range h.gateways {
+		room := 0
+
+		for _, member := range h.roster.Members {
+			if member.CanTake(each.role, now, each.limits.Timeout) {
+				room += max(each.limits.Concurrency-member.Working, 0)
+			}
+		}
+
+		room = min(room, each.limits.Concurrency)
+
+		if was := each.room.Swap(int64(room)); was != int64(room) && h.options.OnRoom != nil {
+			h.options.OnRoom(each.name, room)
+		}
+	}
+}
