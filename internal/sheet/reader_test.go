@@ -143,6 +143,7 @@ func TestBadFilesAreRefusedWithTheCause(t *testing.T) {
 		{cleanFile + "9,,\"5,5\",2027-04-03\n", `line 4, column amount: "5,5" and "1234.50" on line 2 differ in their decimal mark`},
 		{edited("2027-04-03", "4/13/2027", "2027-04-25", "25/4/2027"), `line 3, column due_date: "25/4/2027" and "4/13/2027" on line 2 differ`},
 		{cleanFile + strings.Repeat(",", 2*maxRowBytes), "line 4: a row is longer than 1 MB"},
+		{edited("Zoë", strings.Repeat("z", maxTextBytes+1)), "line 2, column name: the cell is longer than"},
 		{"\xd0\xcf\x11\xe0\xa1\xb1", "old XLS"},
 		{"PK\x03\x04 cut short", "cannot be read as an XLSX"},
 	} {

@@ -51,6 +51,9 @@ func (r *Row) Text(column Column) string {
 	switch {
 	case !ok:
 		return ""
+	case len(cell.text) > maxTextBytes:
+		r.Reject(column, fmt.Sprintf("the cell is longer than %d bytes", maxTextBytes))
+		return ""
 	case cell.kind == numberCell && len(strings.TrimLeft(cell.text, "-0")) > exactDigits && !strings.Contains(cell.text, "."),
 		cell.kind == typedCell && strings.Contains(cell.text, "E+") && roundedID.MatchString(cell.text):
 		r.Reject(column, fmt.Sprintf("%.40q is a long number that a spreadsheet has rounded: format the column as text, and enter it again", cell.text))

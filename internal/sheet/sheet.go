@@ -21,7 +21,8 @@ const (
 	MaxRows          = 500_000
 	MaxUnpackedBytes = 1 << 30 // of an XLSX
 
-	maxRowBytes = 1 << 20
+	maxRowBytes  = 1 << 20
+	maxTextBytes = 4096 // of a cell that is read; a workbook can repeat one long text in every row
 )
 
 // Kind says which of the file-wide decisions a column takes part in.
