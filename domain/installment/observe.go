@@ -188,3 +188,11 @@ func (i *Installment) observeReturn(step *Step, setting Setting, attempt *Attemp
 		attempt.Status = AttemptReturned // final, so that a late success cannot book it
 	}
 }
+
+// Knows reports whether observing the charge would surely change nothing.
+func (i *Installment) Knows(gateway string, charge Charge) bool {
+	attempt := i.match(gateway, charge)
+
+	return attempt != nil && attempt.ChargeID == charge.ID && string(attempt.Status) == string(charge.Status) &&
+		!differs(charge, attempt.Request) && len(charge.Refunds)+len(charge.Disputes) == 0
+}

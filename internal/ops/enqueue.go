@@ -1,0 +1,121 @@
+package ops
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/tranche-billing/tranche/domain/calendar"
+	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/domain/money"
+	"github.com/tranche-billing/tranche/domain/terms"
+	"github.com/tranche-billing/tranche/internal/books"
+)
+
+// MaxBatch is the most installments in one batch.
+const MaxBatch = 1000
+
+// InstallmentInput asks for a plan of one.
+type InstallmentInput struct {
+	ExternalID string       `json:"external_id,omitempty" doc:"Your id. It can be used once." example:"inv-7"`
+	Amount     money.Amount `json:"amount" doc:"In minor units." example:"2500"`
+	Currency   string       `json:"currency" example:"USD"`
+	DueAt      string       `json:"due_at,omitempty" format:"date-time" doc:"With neither this nor due_date, it is due now."`
+	DueDate    string       `json:"due_date,omitempty" format:"date" doc:"Collected at 09:00 in time_zone."`
+	TimeZone   string       `json:"time_zone,omitempty" doc:"The books' zone by default."`
+	RetryDays  []int        `json:"retry_days,omitzero" required:"false" doc:"Days after the first decline. The default is 1, 3 and 7."`
+	Backdated  bool         `json:"backdated,omitempty" doc:"Needed if it is due before yesterday."`
+	Payer      *PayerInput  `json:"payer"`
+	Method     *MethodInput `json:"payment_method"`
+}
+
+// Enqueue makes one installment.
+func (s *Service) Enqueue(ctx context.Context, input InstallmentInput) (books.Item, error) {
+	book, err := createOne(ctx, s, "installment.create", input, s.draftInstallment)
+	if err != nil {
+		return books.Item{}, err
+	}
+
+	return itemOf(book), nil
+}
+
+// BatchItem is one installment of a batch. Unreadable lists what was wrong with one that could not be decoded.
+type BatchItem struct {
+	Input      InstallmentInput
+	Unreadable Invalid
+}
+
+// Enqueued is one item's installment, or why it was refused.
+type Enqueued struct {
+	Item books.Item
+	Err  error
+}
+
+// EnqueueBatch makes the good installments of a batch, in one commit.
+func (s *Service) EnqueueBatch(ctx context.Context, items []BatchItem) ([]Enqueued, error) {
+	results, err := create(ctx, s, "installment.batch", items, func() ([]draft, error) {
+		if len(items) == 0 || len(items) > MaxBatch {
+			return nil, Invalid{{Field: "items", Reason: fmt.Sprintf("must hold from 1 to %d installments", MaxBatch)}}
+		}
+
+		drafts := make([]draft, len(items))
+
+		for index, item := range items {
+			if drafts[index].problems = item.Unreadable; item.Unreadable == nil {
+				drafts[index] = s.draftInstallment(item.Input)
+			}
+		}
+
+		return drafts, nil
+	})
+
+	enqueued := make([]Enqueued, len(results))
+
+	for index, result := range results {
+		if enqueued[index].Err = result.err(); enqueued[index].Err == nil {
+			enqueued[index].Item = itemOf(result.Book)
+		}
+	}
+
+	return enqueued, err
+}
+
+func (s *Service) draftInstallment(input InstallmentInput) draft {
+	var c check
+
+	d := draft{step: s.step(), payer: s.checkPayer(&c, input.Payer)}
+	d.method = s.checkMethod(&c, d.payer.ID, input.Method)
+
+	plan := installment.Plan{
+		ID: newPlanID(), ExternalID: c.text("external_id", input.ExternalID), Payer: d.payer.ID, Method: d.method.ID,
+		Total: c.amount("amount", input.Amount), Currency: c.currency(input.Currency),
+		Timing:    terms.Timing{Zone: c.zone("time_zone", input.TimeZone, s.parts.Zone), At: terms.DefaultAt},
+		RetryDays: c.retryDays(input.RetryDays), CatchUp: installment.OneADay,
+	}
+
+	zone := plan.Timing.Zone.Location()
+	at, field := c.instant("due_at", input.DueAt), "due_at"
+
+	switch due := c.date("due_date", input.DueDate); {
+	case input.DueAt != "" && input.DueDate != "":
+		c.fail("due_date", "give due_at or due_date, not both")
+	case !due.IsZero():
+		at, field = plan.Timing.CollectAt(due), "due_date"
+	}
+
+	if at.IsZero() {
+		at = d.step.Now
+	}
+
+	c.notBackdated(field, calendar.DateOf(at, zone), calendar.DateOf(d.step.Now, zone), input.Backdated)
+
+	if d.problems = c.problems; d.problems == nil {
+		d.book = installment.OpenOne(d.step, plan, d.method.Gateway, at)
+	}
+
+	return d
+}
+
+// itemOf is the installment of a book that holds only one.
+func itemOf(book installment.Book) books.Item {
+	return books.Item{Installment: book.Installments[0], Terms: book.Plan}
+}

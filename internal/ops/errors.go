@@ -1,0 +1,112 @@
+package ops
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/internal/auth"
+	"github.com/tranche-billing/tranche/internal/gateway"
+	"github.com/tranche-billing/tranche/persistence"
+	"github.com/tranche-billing/tranche/runtime"
+)
+
+// FieldError is what is wrong with one field, which is spelled as in the API.
+type FieldError struct {
+	Field  string `json:"field"`
+	Reason string `json:"reason"`
+}
+
+// Invalid lists everything that is wrong with a request. It never quotes a token.
+type Invalid []FieldError
+
+func (v Invalid) Error() string {
+	parts := make([]string, len(v))
+	for index, each := range v {
+		parts[index] = strings.TrimPrefix(each.Field+": "+each.Reason, ": ")
+	}
+
+	return strings.Join(parts, "; ")
+}
+
+// Class is the sort of an error, as a face needs to know it.
+type Class int
+
+// The classes of error.
+const (
+	// Broken is a fault of ours.
+	Broken Class = iota
+	BadInput
+	Unauthenticated
+	Forbidden
+	Missing
+	Conflict
+	// Stale means that the revision given is no longer the present one.
+	Stale
+	// Unavailable means that nothing was changed, and the request may succeed later.
+	Unavailable
+	// Uncertain means that the change may have been made. It is safe to repeat under the same key.
+	Uncertain
+)
+
+// Classify tells errors apart, and lists the fields at fault.
+func Classify(err error) (Class, []FieldError) {
+	if invalid, ok := errors.AsType[Invalid](err); ok {
+		return BadInput, invalid
+	}
+
+	if field, ok := errors.AsType[*auth.FieldError](err); ok {
+		return BadInput, []FieldError{{Field: field.Field, Reason: field.Cause}}
+	}
+
+	if refusal, ok := errors.AsType[*installment.Refusal](err); ok {
+		return classifyRefusal(refusal)
+	}
+
+	for _, known := range causes {
+		if errors.Is(err, known.cause) {
+			return known.class, nil
+		}
+	}
+
+	return Broken, nil
+}
+
+// causes are tried in order: an uncertain outcome may also wrap a time-out.
+var causes = []struct {
+	cause error
+	class Class
+}{
+	{auth.ErrSignIn, Unauthenticated},
+	{gateway.ErrBadSignature, Unauthenticated},
+	{auth.ErrForbidden, Forbidden},
+	{auth.ErrNotFound, Missing},
+	{gateway.ErrBadEvent, BadInput},
+	{persistence.ErrDuplicate, Conflict},
+	{runtime.ErrOutcomeUnknown, Uncertain},
+	{persistence.ErrCommitUnknown, Uncertain},
+	{runtime.ErrUnavailable, Unavailable},
+	{runtime.ErrOverloaded, Unavailable},
+	{runtime.ErrMailboxFull, Unavailable},
+	{persistence.ErrUnavailable, Unavailable},
+	{context.DeadlineExceeded, Uncertain},
+	{context.Canceled, Uncertain},
+}
+
+func classifyRefusal(refusal *installment.Refusal) (Class, []FieldError) {
+	switch refusal.Kind {
+	case installment.Invalid:
+		return BadInput, []FieldError{{Field: refusal.Field, Reason: refusal.Reason}}
+	case installment.Missing:
+		return Missing, nil
+	case installment.Stale:
+		return Stale, nil
+	default:
+		return Conflict, nil
+	}
+}
+
+func refuse(kind installment.RefusalKind, reason string) error {
+	return &installment.Refusal{Kind: kind, Reason: reason}
+}

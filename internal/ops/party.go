@@ -1,0 +1,100 @@
+package ops
+
+import (
+	"strings"
+
+	"github.com/tranche-billing/tranche/domain/installment"
+)
+
+// PayerInput names a payer. The name and email are used only when the payer is new.
+type PayerInput struct {
+	ExternalID string `json:"external_id" doc:"Your id for the payer." example:"cus-1"`
+	Name       string `json:"name,omitempty" example:"Sample Payer"`
+	Email      string `json:"email,omitempty" example:"payer@example.com"`
+}
+
+// MethodInput names a payment method. The kind and mandate are used only when it is new.
+type MethodInput struct {
+	Gateway string                 `json:"gateway" example:"sandbox"`
+	Token   installment.Token      `json:"token" doc:"The gateway's token. Never a card number." example:"tok_ok"`
+	Kind    installment.MethodKind `json:"kind,omitempty" enum:"card,ach,sepa"`
+	Mandate string                 `json:"mandate,omitempty" doc:"The reference of the payer's consent."`
+}
+
+func (s *Service) checkPayer(c *check, input *PayerInput) installment.Payer {
+	if input == nil {
+		c.fail("payer", "is required")
+
+		return installment.Payer{}
+	}
+
+	return installment.Payer{
+		ID:         installment.PayerIDOf(input.ExternalID),
+		ExternalID: c.text("payer.external_id", c.required("payer.external_id", input.ExternalID)),
+		Name:       c.text("payer.name", input.Name),
+		Email:      c.email("payer.email", input.Email),
+		CreatedAt:  s.Now(),
+	}
+}
+
+func (s *Service) checkMethod(c *check, payer installment.PayerID, input *MethodInput) installment.Method {
+	if input == nil {
+		c.fail("payment_method", "is required")
+
+		return installment.Method{}
+	}
+
+	const tokenField = "payment_method.token"
+
+	token := c.text(tokenField, c.required(tokenField, string(input.Token)))
+	gateway, known := s.parts.Board.Gateway(input.Gateway)
+
+	if !known {
+		c.fail("payment_method.gateway", "must be a configured gateway (%s)", listOrNone(s.GatewayNames()))
+	}
+
+	switch {
+	case isCardNumber(token):
+		c.fail(tokenField, "looks like a card number: send the gateway's token, never the number")
+	case known && token != "":
+		if err := gateway.CheckToken(input.Token); err != nil {
+			c.fail(tokenField, "%v", err)
+		}
+	}
+
+	return installment.Method{
+		ID: installment.MethodIDOf(payer, input.Gateway, input.Token), Payer: payer, Gateway: input.Gateway, Token: input.Token,
+		Kind:    c.methodKind("payment_method.kind", input.Kind),
+		Mandate: c.text("payment_method.mandate", input.Mandate), CreatedAt: s.Now(),
+	}
+}
+
+func (c *check) methodKind(field string, kind installment.MethodKind) installment.MethodKind {
+	return choice(c, field, kind, installment.Card, installment.ACH, installment.SEPA)
+}
+
+func listOrNone(names []string) string {
+	if len(names) == 0 {
+		return "there is none yet"
+	}
+
+	return strings.Join(names, ", ")
+}
+
+// isCardNumber reports whether text is 12 to 19 digits, however grouped, that pass the Luhn check.
+func isCardNumber(text string) bool {
+	sum, digits := 0, 0
+
+	for index := len(text) - 1; index >= 0; index-- {
+		switch char := text[index]; {
+		case char == ' ' || char == '-' || char == '.':
+		case char < '0' || char > '9':
+			return false
+		default:
+			value := int(char-'0') << (digits % 2)
+			sum, digits = sum+value/10+value%10, digits+1
+		}
+	}
+
+	return digits >= 12 && digits <= 19 && sum%10 == 0
+}

@@ -1,0 +1,172 @@
+package ops
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/tranche-billing/tranche/domain/calendar"
+	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/domain/money"
+	"github.com/tranche-billing/tranche/domain/terms"
+	"github.com/tranche-billing/tranche/internal/auth"
+)
+
+const actionCreatePlan = "plan.create"
+
+// PlanInput asks for a plan.
+type PlanInput struct {
+	ExternalID  string              `json:"external_id,omitempty" doc:"Your id. It can be used once." example:"order-1042"`
+	Total       money.Amount        `json:"total" doc:"In minor units. With interest it is the principal." example:"10000"`
+	Currency    string              `json:"currency" example:"USD"`
+	Schedule    DatesInput          `json:"schedule"`
+	DownPayment money.Amount        `json:"down_payment,omitempty" doc:"Part of the total, due now."`
+	Interest    *InterestInput      `json:"interest,omitempty"`
+	RetryDays   []int               `json:"retry_days,omitzero" required:"false" doc:"Days after the first decline. The default is 1, 3 and 7."`
+	CatchUp     installment.CatchUp `json:"catch_up,omitempty" enum:"one_a_day,all"`
+	Backdated   bool                `json:"backdated,omitempty" doc:"Needed if anything is due before yesterday."`
+	Payer       *PayerInput         `json:"payer,omitempty" doc:"Required, except in a preview."`
+	Method      *MethodInput        `json:"payment_method,omitempty" doc:"Required, except in a preview."`
+}
+
+// DatesInput says when a plan's installments are due: by a rule with a count or an end, or item by item.
+type DatesInput struct {
+	Start         string         `json:"start,omitempty" format:"date" example:"2027-01-31"`
+	Count         *int           `json:"count,omitempty" example:"3"`
+	Until         string         `json:"until,omitempty" format:"date"`
+	Interval      terms.Interval `json:"interval,omitempty" enum:"day,week,month,year"`
+	IntervalCount *int           `json:"interval_count,omitempty"`
+	Days          []int          `json:"days,omitempty" doc:"Days of each month. -1 is the last."`
+	Items         []ItemInput    `json:"items,omitempty"`
+	TimeZone      string         `json:"time_zone,omitempty" doc:"The books' zone by default."`
+	At            string         `json:"at,omitempty" doc:"The local time of collection. The default is 09:00."`
+	Roll          string         `json:"roll,omitempty" enum:"following,preceding,modified_following"`
+	Calendar      string         `json:"calendar,omitempty" enum:"weekends,us-fed,target,gb"`
+}
+
+// ItemInput is one installment of a plan that lists them.
+type ItemInput struct {
+	DueDate string       `json:"due_date" format:"date"`
+	Amount  money.Amount `json:"amount"`
+}
+
+// InterestInput makes a plan's payments level, with interest.
+type InterestInput struct {
+	AnnualRate string         `json:"annual_rate" doc:"A percentage." example:"9.99"`
+	DayCount   terms.DayCount `json:"day_count,omitempty" enum:"30/360,actual/actual"`
+	From       string         `json:"from,omitempty" format:"date" doc:"When interest starts. The default is today."`
+}
+
+// CreatePlan makes a plan with its installments.
+func (s *Service) CreatePlan(ctx context.Context, input PlanInput) (installment.Book, error) {
+	return createOne(ctx, s, actionCreatePlan, input, func(input PlanInput) draft { return s.draftPlan(input, false) })
+}
+
+// PreviewPlan runs the same code as CreatePlan and stores nothing. It needs no payer or payment
+// method, and allows dates that have passed.
+func (s *Service) PreviewPlan(ctx context.Context, input PlanInput) (installment.Book, error) {
+	if _, err := auth.Require(ctx, auth.Viewer); err != nil {
+		return installment.Book{}, err
+	}
+
+	d := s.draftPlan(input, true)
+	if d.problems != nil {
+		return installment.Book{}, d.problems
+	}
+
+	return d.book, nil
+}
+
+func (s *Service) draftPlan(input PlanInput, preview bool) draft {
+	var c check
+
+	d := draft{step: s.step()}
+
+	if input.Payer != nil || !preview {
+		d.payer = s.checkPayer(&c, input.Payer)
+	}
+
+	if input.Method != nil || !preview {
+		d.method = s.checkMethod(&c, d.payer.ID, input.Method)
+	}
+
+	timing := s.checkTiming(&c, input.Schedule)
+	today := calendar.DateOf(d.step.Now, timing.Zone.Location())
+	agreed := checkTerms(&c, input, today)
+
+	plan := installment.Plan{
+		ID: newPlanID(), ExternalID: c.text("external_id", input.ExternalID), Payer: d.payer.ID, Method: d.method.ID,
+		Currency: c.currency(input.Currency), Total: agreed.Total, Rule: agreed.Rule, Timing: timing, Interest: agreed.Interest,
+		RetryDays: c.retryDays(input.RetryDays), CatchUp: choice(&c, "catch_up", input.CatchUp, installment.OneADay, installment.All),
+	}
+	if d.problems = c.problems; d.problems != nil {
+		return d
+	}
+
+	rows, err := agreed.Table(today)
+	if refusal, ok := errors.AsType[*terms.Error](err); ok {
+		c.fail(refusal.Field, "%s", refusal.Reason)
+	}
+
+	field, first := "schedule.start", today
+	if len(agreed.Items) > 0 {
+		field = "schedule.items"
+	}
+
+	for _, row := range rows {
+		first = min(first, row.DueDate)
+	}
+
+	c.notBackdated(field, first, today, input.Backdated || preview)
+
+	if d.problems = c.problems; d.problems == nil {
+		d.book = installment.Open(d.step, plan, d.method.Gateway, rows)
+	}
+
+	return d
+}
+
+func (s *Service) checkTiming(c *check, dates DatesInput) terms.Timing {
+	return terms.Timing{
+		Zone:     c.zone("schedule.time_zone", dates.TimeZone, s.parts.Zone),
+		At:       parsed(c, "schedule.at", cmp.Or(dates.At, terms.DefaultAt.String()), calendar.ParseTimeOfDay),
+		Roll:     parsed(c, "schedule.roll", dates.Roll, calendar.ParseRoll),
+		Calendar: parsed(c, "schedule.calendar", dates.Calendar, calendar.ParseCalendar),
+	}
+}
+
+func checkTerms(c *check, input PlanInput, today calendar.Date) terms.Terms {
+	dates := input.Schedule
+	agreed := terms.Terms{
+		Total: c.amount("total", input.Total), DownPayment: input.DownPayment,
+		Count: c.optionalCount("schedule.count", dates.Count), Until: c.date("schedule.until", dates.Until),
+		Rule: terms.Rule{
+			Start: c.date("schedule.start", dates.Start), Interval: dates.Interval, Days: dates.Days,
+			IntervalCount: c.optionalCount("schedule.interval_count", dates.IntervalCount),
+		},
+	}
+
+	if len(dates.Items) > terms.MaxInstallments {
+		c.fail("schedule.items", "must hold at most %d installments", terms.MaxInstallments)
+
+		return agreed
+	}
+
+	for index, item := range dates.Items {
+		field := fmt.Sprintf("schedule.items[%d].due_date", index)
+		agreed.Items = append(agreed.Items, terms.Item{DueDate: c.date(field, c.required(field, item.DueDate)), Amount: item.Amount})
+	}
+
+	if interest := input.Interest; interest != nil {
+		const field = "interest.annual_rate"
+
+		agreed.Interest = &terms.Interest{
+			AnnualRate: parsed(c, field, c.required(field, interest.AnnualRate), terms.ParseRate),
+			DayCount:   cmp.Or(interest.DayCount, terms.Thirty360),
+			From:       cmp.Or(c.date("interest.from", interest.From), today),
+		}
+	}
+
+	return agreed
+}

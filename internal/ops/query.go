@@ -1,0 +1,107 @@
+package ops
+
+import (
+	"cmp"
+	"context"
+	"regexp"
+
+	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/internal/books"
+)
+
+// The size of a list's page.
+const (
+	DefaultLimit = 100
+	MaxLimit     = 1000
+)
+
+func list[F, T any](
+	ctx context.Context, query func(context.Context, F, books.Paging) (books.Page[T], error), filter F, paging books.Paging,
+) (books.Page[T], error) {
+	return read(ctx, func() (books.Page[T], error) {
+		var c check
+
+		if paging.Limit = cmp.Or(paging.Limit, DefaultLimit); paging.Limit < 1 || paging.Limit > MaxLimit {
+			c.fail("limit", "must be from 1 to %d", MaxLimit)
+		}
+
+		if paging.Cursor != "" && !idPattern.MatchString(paging.Cursor) {
+			c.fail("cursor", "must be the next_cursor of the page before")
+		}
+
+		if c.problems != nil {
+			return books.Page[T]{}, c.problems
+		}
+
+		return query(ctx, filter, paging)
+	})
+}
+
+var idPattern = regexp.MustCompile(`^[a-z]+_[0-9A-Z]{26,30}$`)
+
+// Installment reads one installment, with its attempts.
+func (s *Service) Installment(ctx context.Context, id installment.ID) (books.Item, error) {
+	return read(ctx, func() (books.Item, error) { return s.parts.Books.Item(ctx, id) })
+}
+
+// Installments reads a page of installments.
+func (s *Service) Installments(ctx context.Context, filter books.InstallmentFilter, paging books.Paging) (books.Page[books.Item], error) {
+	return list(ctx, s.parts.Books.ListInstallments, filter, paging)
+}
+
+// Summary counts the installments in every status.
+func (s *Service) Summary(ctx context.Context) (map[installment.Status]int64, error) {
+	return read(ctx, func() (map[installment.Status]int64, error) { return s.parts.Books.Counts(ctx) })
+}
+
+// Plan reads one plan, with its installments.
+func (s *Service) Plan(ctx context.Context, id installment.PlanID) (installment.Book, error) {
+	return read(ctx, func() (installment.Book, error) { return s.parts.Books.Book(ctx, id) })
+}
+
+// Plans reads a page of plans.
+func (s *Service) Plans(ctx context.Context, filter books.PlanFilter, paging books.Paging) (books.Page[installment.Book], error) {
+	return list(ctx, s.parts.Books.ListPlans, filter, paging)
+}
+
+// Schedule reads one recurring schedule.
+func (s *Service) Schedule(ctx context.Context, id installment.ScheduleID) (installment.Schedule, error) {
+	return read(ctx, func() (installment.Schedule, error) { return s.parts.Books.Schedule(ctx, id) })
+}
+
+// Schedules reads a page of recurring schedules.
+func (s *Service) Schedules(ctx context.Context, filter books.PlanFilter, paging books.Paging) (books.Page[installment.Schedule], error) {
+	return list(ctx, s.parts.Books.ListSchedules, filter, paging)
+}
+
+// Payer reads one payer.
+func (s *Service) Payer(ctx context.Context, id installment.PayerID) (installment.Payer, error) {
+	return read(ctx, func() (installment.Payer, error) { return s.parts.Books.Payer(ctx, id) })
+}
+
+// Payers reads a page of payers.
+func (s *Service) Payers(ctx context.Context, filter books.PayerFilter, paging books.Paging) (books.Page[installment.Payer], error) {
+	return list(ctx, s.parts.Books.ListPayers, filter, paging)
+}
+
+// PayersByID reads the payers of a page of other things.
+func (s *Service) PayersByID(ctx context.Context, ids []installment.PayerID) (map[installment.PayerID]installment.Payer, error) {
+	payers, err := read(ctx, func() ([]installment.Payer, error) { return s.parts.Books.Payers(ctx, ids) })
+
+	byID := make(map[installment.PayerID]installment.Payer, len(payers))
+	for _, payer := range payers {
+		byID[payer.ID] = payer
+	}
+
+	return byID, err
+}
+
+// Method reads one payment method.
+func (s *Service) Method(ctx context.Context, id installment.MethodID) (installment.Method, error) {
+	return read(ctx, func() (installment.Method, error) { return s.parts.Books.Method(ctx, id) })
+}
+
+// Methods reads a page of payment methods.
+func (s *Service) Methods(ctx context.Context, filter books.MethodFilter, paging books.Paging) (books.Page[installment.Method], error) {
+	return list(ctx, s.parts.Books.ListMethods, filter, paging)
+}

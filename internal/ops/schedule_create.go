@@ -1,0 +1,191 @@
+package ops
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/oklog/ulid/v2"
+
+	"github.com/tranche-billing/tranche/domain/calendar"
+	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/domain/money"
+	"github.com/tranche-billing/tranche/domain/recurrence"
+	"github.com/tranche-billing/tranche/internal/audit"
+	"github.com/tranche-billing/tranche/internal/auth"
+	"github.com/tranche-billing/tranche/internal/books"
+	"github.com/tranche-billing/tranche/internal/protocol"
+	"github.com/tranche-billing/tranche/runtime"
+)
+
+const maxPreviewed = 1000
+
+// ScheduleInput asks for a recurring schedule.
+type ScheduleInput struct {
+	ExternalID string              `json:"external_id,omitempty" doc:"Your id. It can be used once."`
+	Cron       string              `json:"cron" example:"0 9 1 * *"`
+	TimeZone   string              `json:"time_zone,omitempty" doc:"The books' zone by default." example:"Europe/Paris"`
+	Amount     money.Amount        `json:"amount" example:"3000"`
+	Currency   string              `json:"currency" example:"EUR"`
+	Start      string              `json:"start,omitempty" doc:"An instant, or a date from its beginning. The default is now."`
+	End        string              `json:"end,omitempty" doc:"An instant, or a date through its end."`
+	Count      *int                `json:"count,omitempty" doc:"End after this many installments."`
+	CatchUp    installment.CatchUp `json:"catch_up,omitempty" enum:"latest,all,none"`
+	RetryDays  []int               `json:"retry_days,omitzero" required:"false"`
+	Backdated  bool                `json:"backdated,omitempty" doc:"Needed if it starts before yesterday."`
+	Payer      *PayerInput         `json:"payer"`
+	Method     *MethodInput        `json:"payment_method"`
+}
+
+// CreateSchedule makes a recurring schedule.
+func (s *Service) CreateSchedule(ctx context.Context, input ScheduleInput) (installment.Schedule, error) {
+	principal, err := auth.Require(ctx, auth.Operator)
+	if err != nil {
+		return installment.Schedule{}, err
+	}
+
+	defer s.parts.Node.Nudge()
+
+	return Once(ctx, s, "schedule.create", "", input, func(ctx context.Context) (installment.Schedule, error) {
+		opening, err := s.draftSchedule(input)
+		if err != nil {
+			return installment.Schedule{}, err
+		}
+
+		schedule := opening.Schedules[0]
+		if err := s.insertSchedule(ctx, opening); err != nil {
+			return schedule, err
+		}
+
+		return schedule, s.parts.Books.Audit(ctx, audit.Entry{
+			At: s.Now(), Who: principal.Name, Action: "schedule.create", Subject: string(schedule.ID), Payer: string(schedule.Payer),
+			After: fmt.Sprintf(`{"amount":%d,"currency":%q}`, schedule.Amount, schedule.Currency), CorrelationID: runtime.CorrelationID(ctx),
+		})
+	})
+}
+
+func (s *Service) draftSchedule(input ScheduleInput) (books.Opening, error) {
+	var c check
+
+	step, payer := s.step(), s.checkPayer(&c, input.Payer)
+	method := s.checkMethod(&c, payer.ID, input.Method)
+	zone := c.zone("time_zone", input.TimeZone, s.parts.Zone)
+	c.cron(input.Cron, zone)
+
+	schedule := installment.Schedule{
+		ID: installment.NewScheduleID(ulid.Make()), ExternalID: c.text("external_id", input.ExternalID),
+		Payer: payer.ID, Method: method.ID, Amount: c.amount("amount", input.Amount), Currency: c.currency(input.Currency),
+		Cron: input.Cron, Zone: zone, Count: c.optionalCount("count", input.Count), RetryDays: c.retryDays(input.RetryDays),
+		StartAt: c.bound("start", input.Start, zone, false), EndAt: c.bound("end", input.End, zone, true),
+		CatchUp: choice(&c, "catch_up", input.CatchUp, installment.Latest, installment.All, installment.None),
+	}
+
+	if !schedule.StartAt.IsZero() {
+		c.notBackdated("start", calendar.DateOf(schedule.StartAt, zone.Location()), calendar.DateOf(step.Now, zone.Location()), input.Backdated)
+	}
+
+	err := c.err()
+	if err == nil {
+		err = schedule.Begin(step)
+	}
+
+	return books.Opening{
+		Payers: []installment.Payer{payer}, Methods: []installment.Method{method},
+		Schedules: []installment.Schedule{schedule}, Events: step.Events,
+	}, err
+}
+
+// insertSchedule also posts the message on which the schedule's actor sets its first timer.
+func (s *Service) insertSchedule(ctx context.Context, opening books.Opening) error {
+	schedule := opening.Schedules[0]
+
+	if schedule.ExternalID != "" {
+		used, err := s.parts.Books.ListSchedules(ctx, books.PlanFilter{ExternalID: schedule.ExternalID}, books.Paging{Limit: 1})
+		if err != nil {
+			return err
+		}
+
+		if len(used.Items) > 0 {
+			existing := used.Items[0]
+
+			return &installment.Refusal{
+				Kind: installment.Conflict, Reason: "external_id is already used by " + string(existing.ID), Existing: string(existing.ID),
+			}
+		}
+	}
+
+	start, err := s.parts.Node.Prepare(ctx, protocol.Schedule(schedule.Payer, schedule.ID), protocol.Fire{})
+	if err != nil {
+		return err
+	}
+
+	if err := s.parts.Books.Create(ctx, opening); err != nil {
+		return err
+	}
+
+	return s.parts.Post(ctx, []runtime.Envelope{start})
+}
+
+func (c *check) cron(line string, zone calendar.Zone) recurrence.Cron {
+	return parsed(c, "cron", c.text("cron", c.required("cron", line)), func(line string) (recurrence.Cron, error) {
+		return recurrence.Parse(line, zone)
+	})
+}
+
+// bound reads an instant, or a date as its first or last moment in the zone.
+func (c *check) bound(field, text string, zone calendar.Zone, last bool) time.Time {
+	if len(text) > len(time.DateOnly) {
+		return c.instant(field, text)
+	}
+
+	switch day := c.date(field, text); {
+	case day.IsZero():
+		return time.Time{}
+	case last:
+		return day.AddDays(1).At(0, zone.Location()).Add(-time.Second)
+	default:
+		return day.At(0, zone.Location())
+	}
+}
+
+// CronInput asks when a cron line fires.
+type CronInput struct {
+	Cron     string `json:"cron" example:"0 9 1 * *"`
+	TimeZone string `json:"time_zone,omitempty" example:"Europe/Paris"`
+	After    string `json:"after,omitempty" format:"date-time" doc:"The default is now."`
+	Count    *int   `json:"count,omitempty" doc:"5 by default, and at most 1,000."`
+}
+
+// CronPreview is what a cron line means.
+type CronPreview struct {
+	Occurrences []time.Time `json:"occurrences"`
+	Description string      `json:"description"`
+	Warnings    []string    `json:"warnings"`
+}
+
+// PreviewSchedule lists a cron line's next occurrences.
+func (s *Service) PreviewSchedule(ctx context.Context, input CronInput) (CronPreview, error) {
+	return read(ctx, func() (CronPreview, error) {
+		var c check
+
+		cron := c.cron(input.Cron, c.zone("time_zone", input.TimeZone, s.parts.Zone))
+		at := cmp.Or(c.instant("after", input.After), s.Now())
+
+		count := cmp.Or(c.optionalCount("count", input.Count), 5)
+		if count > maxPreviewed {
+			c.fail("count", "must be at most %d", maxPreviewed)
+		}
+
+		if c.problems != nil {
+			return CronPreview{}, c.problems
+		}
+
+		preview := CronPreview{Occurrences: []time.Time{}, Description: cron.Describe(), Warnings: append([]string{}, cron.Warnings()...)}
+		for at = cron.Next(at); !at.IsZero() && len(preview.Occurrences) < count; at = cron.Next(at) {
+			preview.Occurrences = append(preview.Occurrences, at)
+		}
+
+		return preview, nil
+	})
+}

@@ -1,0 +1,64 @@
+// Package ops is everything that a person or a program can ask of billing. The API and the
+// dashboard are two thin faces on it, so both have the same checks, permissions and audit trail.
+//
+// Creating writes rows directly. Changing always goes through the actor that owns them.
+package ops
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/tranche-billing/tranche/domain/calendar"
+	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/internal/books"
+	"github.com/tranche-billing/tranche/internal/switchboard"
+	"github.com/tranche-billing/tranche/runtime"
+)
+
+// Parts are what the operations are built on.
+type Parts struct {
+	Books *books.Store
+	Node  *runtime.Handle
+	Board *switchboard.Board
+	// Post stores messages in the transaction of its context.
+	Post func(context.Context, []runtime.Envelope) error
+	// Zone is the books' zone, and the default for plans.
+	Zone *time.Location
+	Mode books.Mode
+	// Advance moves a test clock. It is nil when business time is real time.
+	Advance func(context.Context, time.Time) error
+}
+
+// Service has the operations. Each needs a principal in its context: a viewer to read, and an
+// operator to change.
+type Service struct {
+	parts Parts
+	keys  keyLocks
+	clock sync.Mutex
+}
+
+// New returns the operations on those parts.
+func New(parts Parts) *Service { return &Service{parts: parts} }
+
+// Now is business time.
+func (s *Service) Now() time.Time { return s.parts.Node.Now().UTC().Truncate(time.Microsecond) }
+
+// Zone is the books' zone.
+func (s *Service) Zone() *time.Location { return s.parts.Zone }
+
+// Today is the day in the books' zone.
+func (s *Service) Today() calendar.Date { return calendar.DateOf(s.Now(), s.parts.Zone) }
+
+// Mode says whether the store moves real money.
+func (s *Service) Mode() books.Mode { return s.parts.Mode }
+
+// GatewayNames lists the gateways that a payment method may name.
+func (s *Service) GatewayNames() []string { return s.parts.Board.Names() }
+
+// Ready reports whether requests can be served.
+func (s *Service) Ready() bool { return s.parts.Node.Ready() }
+
+func (s *Service) step() *installment.Step {
+	return &installment.Step{Now: s.Now(), Books: s.parts.Zone}
+}

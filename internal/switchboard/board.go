@@ -1,0 +1,123 @@
+// Package switchboard stands between a node's actors and its gateways. It makes their calls, and
+// decides how much credit each gateway has: none while its breaker is open, and none until the
+// charges that a restore may have lost have been looked for.
+// It imports the gateway interface, the books, the protocol and the runtime.
+package switchboard
+
+import (
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/sirupsen/logrus"
+
+	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/domain/money"
+	"github.com/tranche-billing/tranche/internal/books"
+	"github.com/tranche-billing/tranche/internal/gateway"
+	"github.com/tranche-billing/tranche/internal/protocol"
+	"github.com/tranche-billing/tranche/runtime"
+)
+
+// Board holds one line for each configured gateway.
+type Board struct {
+	lines map[string]*line
+	books *books.Store
+	clock runtime.Clock
+	log   logrus.FieldLogger
+	node  *runtime.Handle
+}
+
+// line is one gateway as this node sees it.
+type line struct {
+	name    string
+	gateway gateway.Gateway
+	limits  gateway.Limits
+
+	// listing is held for the length of a listing, and poke asks for one.
+	listing sync.Mutex
+	poke    chan struct{}
+
+	mu      sync.Mutex
+	breaker breaker
+	// unchecked marks the partitions taken over since the last listing began, and takeovers counts such events.
+	unchecked   [protocol.Partitions]bool
+	takeovers   int
+	listProblem string
+	// idle is true while a remote gateway has no actor to take work.
+	idle bool
+}
+
+// New returns a board. Connect it before its node runs.
+func New(gateways map[string]gateway.Gateway, store *books.Store, clock runtime.Clock, log logrus.FieldLogger) *Board {
+	board := &Board{lines: map[string]*line{}, books: store, clock: clock, log: log}
+	for name, each := range gateways {
+		board.lines[name] = &line{name: name, gateway: each, limits: each.Limits(), poke: make(chan struct{}, 1)}
+	}
+
+	return board
+}
+
+// Connect gives the board the node whose credit it sets.
+func (b *Board) Connect(node *runtime.Handle) { b.node = node }
+
+// Names lists the gateways in order.
+func (b *Board) Names() []string { return slices.Sorted(maps.Keys(b.lines)) }
+
+// Gateway returns a gateway by name.
+func (b *Board) Gateway(name string) (gateway.Gateway, bool) {
+	if l, found := b.lines[name]; found {
+		return l.gateway, true
+	}
+
+	return nil, false
+}
+
+// Limits is what a gateway states about itself. For one that is not configured it allows no resend.
+func (b *Board) Limits(name string, currency money.Currency, kind installment.MethodKind) installment.Limits {
+	l, found := b.lines[name]
+	if !found {
+		return installment.Limits{Lookups: true}
+	}
+
+	limits := installment.Limits{KeyLifetime: l.limits.KeyLifetime, Timeout: l.limits.Timeout, Lookups: l.limits.Lookups}
+	if l.limits.Amounts != nil {
+		amounts := l.limits.Amounts(currency, kind)
+		limits.Min, limits.Max, limits.Step = amounts.Min, amounts.Max, amounts.Step
+	}
+
+	return limits
+}
+
+// SetAvailable says whether a remote gateway has an actor to take work. While it has none,
+// installments wait and use no attempt.
+func (b *Board) SetAvailable(name string, available bool) {
+	b.change(b.lines[name], func(l *line) { l.idle = !available })
+}
+
+// change alters a line, and sets its credit if that follows.
+func (b *Board) change(l *line, alter func(*line)) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+
+	before := l.credit()
+	if alter(l); l.credit() != before {
+		b.node.SetCredit(protocol.Pool(l.name), l.credit())
+	}
+}
+
+func (l *line) credit() runtime.Credit {
+	credit := runtime.Credit{Slots: l.limits.Concurrency, PerSecond: float64(l.limits.PerSecond)}
+
+	switch {
+	case l.idle || l.checking():
+		return runtime.Credit{}
+	case l.breaker.open():
+		credit.Slots, credit.NotBefore = 1, l.breaker.retryAt
+	}
+
+	return credit
+}
+
+// checking reports whether charging waits for a listing. It does until the first takeover too.
+func (l *line) checking() bool { return l.takeovers == 0 || slices.Contains(l.unchecked[:], true) }
