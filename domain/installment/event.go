@@ -42,6 +42,17 @@ const (
 	PayerErased            EventType = "payer.erased"
 )
 
+// EventTypes lists every type of event.
+func EventTypes() []EventType {
+	return []EventType{
+		InstallmentPaid, InstallmentPending, InstallmentUnknown, InstallmentDeclined, InstallmentFailed, InstallmentReturned,
+		InstallmentCancelled, InstallmentWrittenOff, InstallmentRescheduled, InstallmentDelayed, InstallmentFlagged, RefundMade,
+		RefundNotMade, DisputeOpened, DisputeClosed, PaymentRecorded, PaymentReversed, PlanCreated,
+		PlanChanged, PlanWasPaused, PlanResumed, PlanWasCancelled, ScheduleCreated, ScheduleChanged,
+		ScheduleSkipped, MethodBlocked, MethodUnblocked, ChargeUnmatched, PayerErased,
+	}
+}
+
 // Event is something that happened, stored in the commit that caused it.
 // It holds no personal details and no token.
 type Event struct {

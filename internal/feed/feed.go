@@ -1,0 +1,69 @@
+// Package feed puts events in an order that a cursor can follow.
+//
+// An event's id is given at its insert, so on MySQL a lower id may commit after a higher one, and
+// a reader of "id > cursor" would miss it. The feed gives each event a position after its commit
+// instead. It stores positions as runs of ids, so it never writes to an event's row, adds nothing
+// to the commit that caused it, and works only when somebody reads.
+//
+// It reads the books' events table, and imports the domain, persistence and auth.
+package feed
+
+import (
+	"context"
+	"embed"
+
+	"gorm.io/gorm"
+
+	"github.com/tranche-billing/tranche/persistence"
+)
+
+//go:embed migrations
+var migrations embed.FS
+
+// Position is an event's place in the feed. It counts from 1, with no gaps.
+type Position int64
+
+// Feed reads events in order. Any number of nodes may use one database at once.
+type Feed struct{ db *persistence.DB }
+
+// New returns the feed of a database that is up to date.
+func New(db *persistence.DB) *Feed { return &Feed{db: db} }
+
+// Migrate brings the feed's tables up to date.
+func Migrate(ctx context.Context, db *persistence.DB) error {
+	return db.Migrate(ctx, "feed", migrations)
+}
+
+// Head is the last position given.
+func (f *Feed) Head(ctx context.Context) (Position, error) {
+	head, err := readHead(f.db.Read(ctx))
+
+	return head.Position, err
+}
+
+type headRow struct {
+	HighID           int64
+	Position, Pruned Position
+}
+
+func (headRow) TableName() string { return "feed_head" }
+
+func readHead(tx *gorm.DB) (head headRow, err error) {
+	err = tx.Take(&head).Error
+
+	return head, err
+}
+
+type runRow struct {
+	Position        Position
+	FirstID, LastID int64
+}
+
+func (runRow) TableName() string { return "feed_runs" }
+
+type gapRow struct {
+	FirstID, LastID int64
+	SeenAt          int64
+}
+
+func (gapRow) TableName() string { return "feed_gaps" }

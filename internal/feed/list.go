@@ -1,0 +1,129 @@
+package feed
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+
+	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/internal/auth"
+)
+
+const (
+	defaultLimit = 100
+	maxLimit     = 1000
+	// maxScanned bounds the events that one call passes over for a filter.
+	maxScanned = 20 * maxLimit
+)
+
+// Latest is the cursor of the feed's end.
+const Latest = "latest"
+
+// Query asks for a page of the feed.
+type Query struct {
+	// Cursor is that of the page before. Without it the page starts at the oldest event kept.
+	Cursor string
+	Limit  int
+	Types  Filter
+}
+
+// Page is part of the feed. With a filter it may be short, or empty, although there is More.
+type Page struct {
+	Events []Event
+	// Cursor leads to what follows, now or later.
+	Cursor string
+	More   bool
+}
+
+// List reads a page for a viewer. It covers every event that was committed before the call.
+func (f *Feed) List(ctx context.Context, query Query) (Page, error) {
+	if _, err := auth.Require(ctx, auth.Viewer); err != nil {
+		return Page{}, err
+	}
+
+	limit := cmp.Or(query.Limit, defaultLimit)
+	if limit < 1 || limit > maxLimit {
+		return Page{}, invalid("limit", "must be from 1 to %d", maxLimit)
+	}
+
+	if err := query.Types.Check(); err != nil {
+		return Page{}, invalid("type", "%v", err)
+	}
+
+	head, err := f.CatchUp(ctx)
+	if err != nil {
+		return Page{}, err
+	}
+
+	after, err := parseCursor(query.Cursor, head)
+	if err != nil {
+		return Page{}, err
+	}
+
+	for {
+		page, err := f.scan(ctx, after, head, query.Types, limit)
+
+		pruned, gone := errors.AsType[*PrunedError](err)
+		switch {
+		case !gone:
+			return page, err
+		case query.Cursor != "":
+			return Page{}, invalid("cursor", "is too old: %v; leave it out to start at the oldest that is kept", pruned)
+		}
+
+		after = pruned.Through
+	}
+}
+
+func (f *Feed) scan(ctx context.Context, after, head Position, types Filter, limit int) (Page, error) {
+	page := Page{Events: []Event{}}
+
+	size := limit
+	if len(types) > 0 {
+		size = maxLimit
+	}
+
+	for end := min(head, after+maxScanned); after < end && len(page.Events) < limit; {
+		events, err := f.After(ctx, after, min(size, int(end-after)))
+		if err != nil || len(events) == 0 {
+			return Page{}, cmp.Or(err, fmt.Errorf("the feed has nothing after position %d", after))
+		}
+
+		for _, event := range events {
+			if len(page.Events) == limit {
+				break
+			}
+
+			if after = event.Sequence; types.Matches(event.Type) {
+				page.Events = append(page.Events, event)
+			}
+		}
+	}
+
+	page.Cursor, page.More = strconv.FormatInt(int64(after), 10), after < head
+
+	return page, nil
+}
+
+func parseCursor(text string, head Position) (Position, error) {
+	if text == Latest {
+		return head, nil
+	}
+
+	position, err := strconv.ParseUint(cmp.Or(text, "0"), 10, 63)
+
+	switch {
+	case err != nil:
+		return 0, invalid("cursor", "must be a cursor that the feed gave, an event's sequence, or %s", Latest)
+	case Position(position) > head:
+		return 0, invalid("cursor", "is past the feed's end, %d: it is from another store, or from before a restore", head)
+	}
+
+	return Position(position), nil
+}
+
+func invalid(field, format string, values ...any) error {
+	return &installment.Refusal{Kind: installment.Invalid, Field: field, Reason: fmt.Sprintf(format, values...)}
+}

@@ -1,0 +1,75 @@
+package feed
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"gorm.io/gorm"
+)
+
+// gapsKept is the real time for which a gap is watched. No transaction stays open that long.
+const gapsKept = 24 * time.Hour
+
+// Prune deletes a few of the oldest events that happened before a business time, and reports
+// whether there may be more. It deletes none with a position above delivered.
+func (f *Feed) Prune(ctx context.Context, before time.Time, delivered Position) (more bool, err error) {
+	// Whatever committed in a gap by now gets its position before that gap can go.
+	expired := time.Now().Add(-gapsKept).UnixMicro()
+	if _, err := f.CatchUp(ctx); err != nil {
+		return false, err
+	}
+
+	var (
+		head headRow
+		rows []eventRow
+	)
+
+	err = f.db.Snapshot(ctx, func(_ context.Context, tx *gorm.DB) (err error) {
+		if head, err = readHead(tx); err == nil && delivered > head.Pruned {
+			rows, err = rowsAfter(tx, head.Pruned, int(min(delivered-head.Pruned, rowsPerStatement)))
+		}
+
+		return err
+	})
+	if err != nil {
+		return false, err
+	}
+
+	if young := slices.IndexFunc(rows, func(row eventRow) bool { return row.At >= before.UnixMicro() }); young >= 0 {
+		rows = rows[:young]
+	}
+
+	return len(rows) == rowsPerStatement, f.db.Write(ctx, func(_ context.Context, tx *gorm.DB) error {
+		if err := drop(tx, head.Pruned, rows); err != nil {
+			return err
+		}
+
+		return tx.Exec("DELETE FROM feed_gaps WHERE seen_at < ?", expired).Error
+	})
+}
+
+// drop deletes the rows that follow a position, unless another node just has.
+func drop(tx *gorm.DB, after Position, rows []eventRow) error {
+	if len(rows) == 0 {
+		return nil
+	}
+
+	through := after + Position(len(rows))
+
+	moved := tx.Exec("UPDATE feed_head SET pruned = ? WHERE pruned = ?", through, after)
+	if moved.Error != nil || moved.RowsAffected == 0 {
+		return moved.Error
+	}
+
+	ids := make([]int64, len(rows))
+	for index, row := range rows {
+		ids[index] = row.ID
+	}
+
+	if err := tx.Exec("DELETE FROM events WHERE id IN ?", ids).Error; err != nil {
+		return err
+	}
+
+	return tx.Exec("DELETE FROM feed_runs WHERE position <= ?", through).Error
+}
