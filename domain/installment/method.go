@@ -8,6 +8,13 @@ import (
 // Token is a gateway's name for a stored card or bank account. It stays out of logs.
 type Token string
 
+// End is enough of the token to tell a payer's methods apart, and never more than half of it.
+func (t Token) End() string {
+	runes := []rune(t)
+
+	return string(runes[len(runes)-min(4, len(runes)/2):])
+}
+
 // MethodKind is the network that a payment method runs on.
 type MethodKind string
 

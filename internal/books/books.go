@@ -35,6 +35,15 @@ func CheckSchema(ctx context.Context, db *persistence.DB) error {
 	return db.CheckSchema(ctx, "books", migrations)
 }
 
+// CheckExists refuses a database that has no books of any version.
+func CheckExists(ctx context.Context, db *persistence.DB) error {
+	if err := db.Read(ctx).Take(&settingRow{}, "name = ?", "mode").Error; err != nil {
+		return fmt.Errorf("this is not a Tranche store, so check --db: %w", err)
+	}
+
+	return nil
+}
+
 // Write runs work in one transaction. It may be run again, after a deadlock.
 func (s *Store) Write(ctx context.Context, work func(context.Context) error) error {
 	return s.db.Write(ctx, func(ctx context.Context, _ *gorm.DB) error { return work(ctx) })

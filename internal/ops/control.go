@@ -10,6 +10,7 @@ import (
 	"github.com/tranche-billing/tranche/domain/installment"
 	"github.com/tranche-billing/tranche/internal/audit"
 	"github.com/tranche-billing/tranche/internal/auth"
+	"github.com/tranche-billing/tranche/internal/gateway/remote"
 	"github.com/tranche-billing/tranche/internal/switchboard"
 	"github.com/tranche-billing/tranche/runtime"
 )
@@ -131,6 +132,20 @@ func (s *Service) ReceiveEvent(ctx context.Context, name string, header http.Hea
 	}
 
 	return s.parts.Board.Observe(ctx, name, charges)
+}
+
+// ReceiveFrame takes a remote actor's registration, quit notice or report. It is safe to repeat.
+func (s *Service) ReceiveFrame(ctx context.Context, contentType string, body []byte) (remote.Receipt, error) {
+	if _, err := auth.Require(ctx, auth.Operator); err != nil {
+		return remote.Receipt{}, err
+	}
+
+	receipt, err := s.parts.Remote.Receive(ctx, contentType, body)
+	if err != nil || receipt.Charge == nil {
+		return receipt, err
+	}
+
+	return receipt, s.parts.Board.Observe(ctx, receipt.Gateway, []installment.Charge{*receipt.Charge})
 }
 
 // Stats are this node's counters.

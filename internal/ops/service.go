@@ -12,15 +12,17 @@ import (
 	"github.com/tranche-billing/tranche/domain/calendar"
 	"github.com/tranche-billing/tranche/domain/installment"
 	"github.com/tranche-billing/tranche/internal/books"
+	"github.com/tranche-billing/tranche/internal/gateway/remote"
 	"github.com/tranche-billing/tranche/internal/switchboard"
 	"github.com/tranche-billing/tranche/runtime"
 )
 
 // Parts are what the operations are built on.
 type Parts struct {
-	Books *books.Store
-	Node  *runtime.Handle
-	Board *switchboard.Board
+	Books  *books.Store
+	Node   *runtime.Handle
+	Board  *switchboard.Board
+	Remote *remote.Hub
 	// Post stores messages in the transaction of its context.
 	Post func(context.Context, []runtime.Envelope) error
 	// Zone is the books' zone, and the default for plans.

@@ -44,15 +44,15 @@ type line struct {
 	unchecked   [protocol.Partitions]bool
 	takeovers   int
 	listProblem string
-	// idle is true while a remote gateway has no actor to take work.
-	idle bool
+	// room is how many calls it can take now. Only a remote gateway's changes.
+	room int
 }
 
 // New returns a board. Connect it before its node runs.
 func New(gateways map[string]gateway.Gateway, store *books.Store, clock runtime.Clock, log logrus.FieldLogger) *Board {
 	board := &Board{lines: map[string]*line{}, books: store, clock: clock, log: log}
 	for name, each := range gateways {
-		board.lines[name] = &line{name: name, gateway: each, limits: each.Limits(), poke: make(chan struct{}, 1)}
+		board.lines[name] = &line{name: name, gateway: each, limits: each.Limits(), room: each.Limits().Concurrency, poke: make(chan struct{}, 1)}
 	}
 
 	return board
@@ -89,10 +89,10 @@ func (b *Board) Limits(name string, currency money.Currency, kind installment.Me
 	return limits
 }
 
-// SetAvailable says whether a remote gateway has an actor to take work. While it has none,
+// SetRoom says how much work a remote gateway's actors can take. While that is none,
 // installments wait and use no attempt.
-func (b *Board) SetAvailable(name string, available bool) {
-	b.change(b.lines[name], func(l *line) { l.idle = !available })
+func (b *Board) SetRoom(name string, room int) {
+	b.change(b.lines[name], func(l *line) { l.room = min(room, l.limits.Concurrency) })
 }
 
 // change alters a line, and sets its credit if that follows.
@@ -107,10 +107,10 @@ func (b *Board) change(l *line, alter func(*line)) {
 }
 
 func (l *line) credit() runtime.Credit {
-	credit := runtime.Credit{Slots: l.limits.Concurrency, PerSecond: float64(l.limits.PerSecond)}
+	credit := runtime.Credit{Slots: l.room, PerSecond: float64(l.limits.PerSecond)}
 
 	switch {
-	case l.idle || l.checking():
+	case l.room == 0 || l.checking():
 		return runtime.Credit{}
 	case l.breaker.open():
 		credit.Slots, credit.NotBefore = 1, l.breaker.retryAt

@@ -49,7 +49,7 @@ func (l *line) health() Health {
 	switch {
 	case l.checking() && l.takeovers > 0:
 		health.State, health.Cause = Checking, l.listProblem
-	case l.idle:
+	case l.room == 0:
 		health.State = NoActors
 	case l.breaker.open():
 		health.State, health.RetryAt = Down, l.breaker.retryAt

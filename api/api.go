@@ -1,0 +1,116 @@
+// Package api is the REST face of the operations: routes, JSON shapes and problems.
+// It holds no rules of its own, and reaches storage only through the operations.
+package api
+
+import (
+	"context"
+	"net/http"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humaecho"
+	"github.com/labstack/echo/v4"
+	"github.com/sirupsen/logrus"
+
+	"github.com/tranche-billing/tranche/internal/auth"
+	"github.com/tranche-billing/tranche/internal/ops"
+)
+
+// Options are the services behind the routes.
+type Options struct {
+	Ops  *ops.Service
+	Auth *auth.Service
+	Log  logrus.FieldLogger
+}
+
+type server struct {
+	Options
+	huma huma.API
+}
+
+// Mount adds /v1, the health checks and /openapi.json.
+func Mount(e *echo.Echo, options Options) {
+	s := &server{Options: options}
+	s.huma = humaecho.NewV4(e, describe())
+
+	e.Use(s.guard)
+	e.GET("/healthz", func(c echo.Context) error { return c.String(http.StatusOK, "ok\n") })
+	e.GET("/readyz", s.ready)
+	e.GET("/openapi.json", func(c echo.Context) error { return c.JSON(http.StatusOK, s.huma.OpenAPI()) })
+
+	s.installmentRoutes()
+	s.planRoutes()
+	s.scheduleRoutes()
+	s.payerRoutes()
+	s.timelineRoutes()
+	s.controlRoutes()
+	s.gatewayRoutes()
+}
+
+func describe() huma.Config {
+	config := huma.DefaultConfig("Tranche", "1")
+	config.Info.Description = "Collects billing installments, once. Money is a whole number of ISO 4217 minor units."
+	config.OpenAPIPath, config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", "", nil
+	config.RejectUnknownQueryParameters = true
+	config.Components.Schemas = huma.NewMapRegistry("#/components/schemas/", schemaName)
+	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"key": {Type: "http", Scheme: "bearer"}}
+	config.Security = []map[string][]string{{"key": {}}}
+
+	return config
+}
+
+func (s *server) ready(c echo.Context) error {
+	if !s.Ops.Ready() {
+		return c.String(http.StatusServiceUnavailable, "not ready\n")
+	}
+
+	return c.String(http.StatusOK, "ready\n")
+}
+
+// guard lets nothing under /v1 through without a key, not even the news that a route does not exist.
+// Gateway events are signed instead.
+func (s *server) guard(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		request := c.Request()
+		if path := request.URL.Path; path != "/v1" && !strings.HasPrefix(path, "/v1/") {
+			return next(c)
+		}
+
+		ctx, err := request.Context(), error(nil)
+		if c.Path() != gatewayEventsRoute {
+			ctx, err = s.authenticate(ctx, request.Header.Get("Authorization"))
+		}
+
+		if err == nil {
+			c.SetRequest(request.WithContext(ops.WithKey(ctx, idempotencyKey(request.Header))))
+			err = next(c)
+		}
+
+		if err != nil && !c.Response().Committed {
+			return s.problemFor(request.Context(), err).write(c)
+		}
+
+		return err
+	}
+}
+
+func (s *server) authenticate(ctx context.Context, header string) (context.Context, error) {
+	scheme, key, _ := strings.Cut(header, " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return ctx, auth.ErrSignIn
+	}
+
+	principal, err := s.Auth.Authenticate(ctx, strings.TrimSpace(key))
+
+	return auth.With(ctx, principal), err
+}
+
+// idempotencyKey takes the header bare, or quoted as its standard has it.
+func idempotencyKey(header http.Header) string {
+	key := header.Get("Idempotency-Key")
+	if len(key) > 2 && key[0] == '"' && key[len(key)-1] == '"' {
+		return key[1 : len(key)-1]
+	}
+
+	return key
+}

@@ -1,0 +1,118 @@
+package api
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/tranche-billing/tranche/internal/ops"
+)
+
+// maxFieldProblems bounds the faults that are looked for in one body.
+const maxFieldProblems = 20
+
+// decode reads a body strictly: names are case-sensitive, and one that is unknown or repeated is
+// refused. An empty body is an empty object.
+func decode[T any](body []byte) (T, ops.Invalid) {
+	var value T
+
+	if len(bytes.TrimSpace(body)) == 0 {
+		return value, nil
+	}
+
+	err := json.Unmarshal(body, &value, json.RejectUnknownMembers(true))
+	if err == nil {
+		return value, nil
+	}
+
+	// A decoder stops at its first fault. Read member by member, it shows each one's.
+	var (
+		members  map[string]jsontext.Value
+		problems ops.Invalid
+	)
+
+	if json.Unmarshal(body, &members) == nil {
+		for _, name := range slices.Sorted(maps.Keys(members)) {
+			alone, _ := json.Marshal(map[string]jsontext.Value{name: members[name]})
+			if err := json.Unmarshal(alone, new(T), json.RejectUnknownMembers(true)); err != nil {
+				problems = append(problems, explain(err))
+			}
+
+			if len(problems) == maxFieldProblems {
+				break
+			}
+		}
+	}
+
+	if problems == nil {
+		problems = ops.Invalid{explain(err)}
+	}
+
+	return value, problems
+}
+
+func explain(err error) ops.FieldError {
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		if errors.Is(err, jsontext.ErrDuplicateName) {
+			return ops.FieldError{Field: fieldAt(syntax.JSONPointer), Reason: "is given twice"}
+		}
+
+		return ops.FieldError{Field: "body", Reason: fmt.Sprintf("is not valid JSON in UTF-8, at byte %d", syntax.ByteOffset)}
+	}
+
+	meaning, ok := errors.AsType[*json.SemanticError](err)
+
+	switch {
+	case !ok:
+		return ops.FieldError{Field: "body", Reason: "is not valid JSON"}
+	case errors.Is(err, json.ErrUnknownName):
+		return ops.FieldError{Field: fieldAt(meaning.JSONPointer), Reason: "is not a known field"}
+	default:
+		return ops.FieldError{Field: fieldAt(meaning.JSONPointer), Reason: "must be " + describeType(meaning.GoType)}
+	}
+}
+
+// fieldAt writes /schedule/items/2/amount as schedule.items[2].amount.
+func fieldAt(pointer jsontext.Pointer) string {
+	var field strings.Builder
+
+	for token := range pointer.Tokens() {
+		if _, err := strconv.ParseUint(token, 10, 16); err == nil {
+			fmt.Fprintf(&field, "[%s]", token)
+		} else {
+			fmt.Fprintf(&field, ".%.64s", token)
+		}
+	}
+
+	return cmp.Or(strings.TrimPrefix(field.String(), "."), "body")
+}
+
+func describeType(t reflect.Type) string {
+	if t == nil {
+		return "of another type"
+	}
+
+	switch t.Kind() {
+	case reflect.Int, reflect.Int64:
+		return "a whole number within its limits, with no fraction, exponent or quotes"
+	case reflect.String:
+		return "a string"
+	case reflect.Bool:
+		return "true or false"
+	case reflect.Slice:
+		return "an array"
+	case reflect.Struct, reflect.Map:
+		return "an object"
+	default:
+		return "of another type"
+	}
+}

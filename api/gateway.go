@@ -1,0 +1,99 @@
+package api
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/tranche-billing/tranche/internal/gateway/remote"
+	"github.com/tranche-billing/tranche/internal/switchboard"
+)
+
+// gatewayEventsRoute is the one route under /v1 that needs no key, as echo spells it.
+const gatewayEventsRoute = "/v1/gateways/:name/events"
+
+func (s *server) gatewayRoutes() {
+	get(s, route{id: "listGateways", path: "/v1/gateways", summary: "How each gateway is doing, as this node sees it"}, s.listGateways)
+
+	events := route{id: "receiveGatewayEvent", path: "/v1/gateways/{name}/events", summary: "Take a gateway's signed event"}.operation(http.MethodPost)
+	events.Security = []map[string][]string{{}}
+	huma.Register(s.huma, events, s.receiveEvent)
+	s.huma.OpenAPI().Paths[events.Path].Post.RequestBody.Required = false // an empty body is unsigned, and so 401
+
+	reports := route{id: "tellResourceManager", path: "/v1/resource-manager", summary: "Register, quit or report as a remote actor"}
+	huma.Register(s.huma, reports.operation(http.MethodPost), s.tellResourceManager)
+}
+
+type gatewayJSON struct {
+	Name      string            `json:"name"`
+	State     switchboard.State `json:"state" enum:"healthy,failing,down,checking,no_actors,not_configured"`
+	Cause     string            `json:"cause,omitempty"`
+	Since     *time.Time        `json:"failing_since,omitempty"`
+	RetryAt   *time.Time        `json:"retry_at,omitempty"`
+	Protected bool              `json:"protected" doc:"Whether its charges can be found again after a restore."`
+	OldestDue *time.Time        `json:"oldest_due_at,omitempty"`
+}
+
+func (s *server) listGateways(ctx context.Context, _ *noParams) (list[gatewayJSON], error) {
+	all, err := s.Ops.Gateways(ctx)
+
+	return list[gatewayJSON]{Data: each(all, func(h switchboard.Health) gatewayJSON {
+		return gatewayJSON{
+			Name: h.Name, State: h.State, Cause: h.Cause, Since: utc(h.Since), RetryAt: utc(h.RetryAt),
+			Protected: h.Protected, OldestDue: utc(h.OldestDue),
+		}
+	})}, err
+}
+
+type gatewayEvent struct {
+	Name    string `path:"name"`
+	RawBody []byte `contentType:"application/json"`
+
+	header http.Header
+}
+
+// Resolve implements huma.Resolver. Each adapter has its own signature headers.
+func (e *gatewayEvent) Resolve(ctx huma.Context) []error {
+	e.header = http.Header{}
+	ctx.EachHeader(e.header.Add)
+
+	return nil
+}
+
+func (s *server) receiveEvent(ctx context.Context, event *gatewayEvent) (*struct{}, error) {
+	if err := s.Ops.ReceiveEvent(ctx, event.Name, event.header, event.RawBody); err != nil {
+		return nil, s.problemFor(ctx, err)
+	}
+
+	return nil, nil
+}
+
+type frameRequest struct {
+	ContentType string `header:"Content-Type" doc:"text/x-hum or application/json"`
+	RawBody     []byte `contentType:"text/x-hum"`
+}
+
+type frameAnswer struct {
+	ContentType string `header:"Content-Type"`
+	Body        []byte
+}
+
+func (s *server) tellResourceManager(ctx context.Context, frame *frameRequest) (*frameAnswer, error) {
+	receipt, err := s.Ops.ReceiveFrame(ctx, frame.ContentType, frame.RawBody)
+
+	if refusal, ok := errors.AsType[*remote.Refusal](err); ok {
+		p := newProblem(refusal.Status, refusal.Reason)
+		p.Line = refusal.Line
+
+		return nil, p
+	}
+
+	if err != nil {
+		return nil, s.problemFor(ctx, err)
+	}
+
+	return &frameAnswer{ContentType: receipt.ContentType, Body: receipt.Body}, nil
+}

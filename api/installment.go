@@ -1,0 +1,180 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"reflect"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/tranche-billing/tranche/domain/calendar"
+	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/domain/money"
+	"github.com/tranche-billing/tranche/internal/books"
+	"github.com/tranche-billing/tranche/internal/ops"
+)
+
+const maxBatchBytes = 8 << 20
+
+func (s *server) installmentRoutes() {
+	const one = "/v1/installments/{id}"
+
+	post(s, route{id: "createInstallment", path: "/v1/installments", summary: "Enqueue an installment", status: http.StatusCreated}, s.enqueue)
+	post(s, route{id: "createInstallments", path: "/v1/installments/batch", summary: "Enqueue up to 1,000", maxBytes: maxBatchBytes}, s.enqueueBatch)
+	get(s, route{id: "listInstallments", path: "/v1/installments", summary: "List installments"}, s.listInstallments)
+	get(s, route{id: "getInstallment", path: one, summary: "Get an installment"}, s.getInstallment)
+	get(s, route{id: "getSummary", path: "/v1/summary", summary: "Count installments by status"}, s.summary)
+
+	itemAction(s, route{id: "cancelInstallment", path: one + "/cancel", summary: "Make sure that no charge starts", also: http.StatusAccepted}, s.Ops.CancelInstallment)
+	itemAction(s, route{id: "chargeInstallment", path: one + "/charge", summary: "Charge now", status: http.StatusAccepted}, s.Ops.ChargeNow)
+	itemAction(s, route{id: "rescheduleInstallment", path: one + "/reschedule", summary: "Move the due date"}, s.Ops.Reschedule)
+	itemAction(s, route{id: "writeOffInstallment", path: one + "/write-off", summary: "Give up on what is owed"}, s.Ops.WriteOffInstallment)
+	itemAction(s, route{id: "refundInstallment", path: one + "/refund", summary: "Send money back", status: http.StatusAccepted}, s.Ops.Refund)
+	itemAction(s, route{id: "resolveInstallment", path: one + "/resolve", summary: "Settle an unknown outcome"}, s.Ops.Resolve)
+	itemAction(s, route{id: "clearInstallmentFlag", path: one + "/clear-flag", summary: "Say that a flag has been looked at"}, s.Ops.ClearFlag)
+	planAction(s, route{id: "skipInstallment", path: one + "/skip", summary: "Move an installment to the end of its plan"}, s.Ops.Skip)
+}
+
+// itemAction answers with the route's second status while an attempt in flight delays the change.
+func itemAction[In any](s *server, r route, act func(context.Context, installment.ID, In) (ops.ItemChange, error)) {
+	post(s, r, func(ctx context.Context, in request[In]) (out answer[installmentJSON], err error) {
+		change, err := act(ctx, installment.ID(in.ID), in.Body)
+		out.Body = showItem(change.After)
+
+		switch {
+		case change.DryRun:
+			out.Status, out.Body.DryRun, out.Body.Before = http.StatusOK, true, new(showItem(change.Before))
+		case change.After.OpenAttempt() != nil:
+			out.Status = r.also
+		}
+
+		return out, err
+	})
+}
+
+func (s *server) enqueue(ctx context.Context, in request[ops.InstallmentInput]) (answer[installmentJSON], error) {
+	item, err := s.Ops.Enqueue(ctx, in.Body)
+
+	return answer[installmentJSON]{Body: showItem(item)}, err
+}
+
+type batchInput struct {
+	Items []rawItem `json:"items"`
+}
+
+// rawItem is decoded by itself, so that one bad item does not refuse the batch.
+type rawItem struct{ body jsontext.Value }
+
+func (r *rawItem) UnmarshalJSON(body []byte) error {
+	r.body = jsontext.Value(body).Clone()
+
+	return nil
+}
+
+func (rawItem) Schema(registry huma.Registry) *huma.Schema {
+	return registry.Schema(reflect.TypeFor[ops.InstallmentInput](), true, "")
+}
+
+type batchJSON struct {
+	Data []batchItemJSON `json:"data" nullable:"false"`
+}
+
+// batchItemJSON is an installment, or an error.
+type batchItemJSON struct {
+	*installmentJSON
+	Error *problem `json:"error,omitempty"`
+}
+
+type batchErrorJSON struct {
+	Error problem `json:"error"`
+}
+
+func (batchItemJSON) Schema(registry huma.Registry) *huma.Schema {
+	return &huma.Schema{OneOf: []*huma.Schema{
+		registry.Schema(reflect.TypeFor[installmentJSON](), true, ""), registry.Schema(reflect.TypeFor[batchErrorJSON](), true, ""),
+	}}
+}
+
+func (s *server) enqueueBatch(ctx context.Context, in request[batchInput]) (answer[batchJSON], error) {
+	// One item past the limit is enough to have the batch refused.
+	items := each(in.Body.Items[:min(len(in.Body.Items), ops.MaxBatch+1)], func(raw rawItem) (item ops.BatchItem) {
+		item.Input, item.Unreadable = decode[ops.InstallmentInput](raw.body)
+
+		return item
+	})
+
+	results, err := s.Ops.EnqueueBatch(ctx, items)
+
+	return answer[batchJSON]{Body: batchJSON{Data: each(results, func(result ops.Enqueued) batchItemJSON {
+		if result.Err != nil {
+			return batchItemJSON{Error: s.problemFor(ctx, result.Err)}
+		}
+
+		return batchItemJSON{installmentJSON: new(showItem(result.Item))}
+	})}}, err
+}
+
+func (s *server) getInstallment(ctx context.Context, in *byID) (installmentJSON, error) {
+	item, err := s.Ops.Installment(ctx, installment.ID(in.ID))
+
+	return showItem(item), err
+}
+
+type installmentQuery struct {
+	Paging
+	Status     []string `query:"status" enum:"scheduled,paused,charging,pending,unknown,retrying,failed,paid,cancelled,written_off" doc:"One, or several with commas between."`
+	PlanID     string   `query:"plan_id"`
+	PayerID    string   `query:"payer_id"`
+	ScheduleID string   `query:"schedule_id"`
+	ExternalID string   `query:"external_id"`
+	Currency   string   `query:"currency"`
+	Gateway    string   `query:"gateway"`
+	DueFrom    string   `query:"due_from" format:"date"`
+	DueTo      string   `query:"due_to" format:"date" doc:"Included."`
+	Attention  bool     `query:"attention" doc:"Only those that are flagged or overpaid."`
+}
+
+func (s *server) listInstallments(ctx context.Context, q *installmentQuery) (list[installmentJSON], error) {
+	var problems ops.Invalid
+
+	filter := books.InstallmentFilter{
+		Statuses: each(q.Status, func(status string) installment.Status { return installment.Status(status) }),
+		Plan:     installment.PlanID(q.PlanID), Payer: installment.PayerID(q.PayerID), Schedule: installment.ScheduleID(q.ScheduleID),
+		ExternalID: q.ExternalID, Gateway: q.Gateway, Attention: q.Attention,
+		Currency: parameter(&problems, "currency", q.Currency, money.ParseCurrency),
+		DueFrom:  parameter(&problems, "due_from", q.DueFrom, calendar.ParseDate),
+		DueTo:    parameter(&problems, "due_to", q.DueTo, calendar.ParseDate),
+	}
+	if problems != nil {
+		return list[installmentJSON]{}, problems
+	}
+
+	page, err := s.Ops.Installments(ctx, filter, q.paging())
+
+	return listOf(page, showItem), err
+}
+
+// parameter reads an optional query parameter.
+func parameter[T any](problems *ops.Invalid, name, text string, parse func(string) (T, error)) (value T) {
+	if text == "" {
+		return value
+	}
+
+	value, err := parse(text)
+	if err != nil {
+		*problems = append(*problems, ops.FieldError{Field: name, Reason: err.Error()})
+	}
+
+	return value
+}
+
+type summaryJSON struct {
+	Installments map[installment.Status]int64 `json:"installments" doc:"The count in every status."`
+}
+
+func (s *server) summary(ctx context.Context, _ *noParams) (summaryJSON, error) {
+	counts, err := s.Ops.Summary(ctx)
+
+	return summaryJSON{Installments: counts}, err
+}

@@ -1,0 +1,111 @@
+package api
+
+import (
+	"time"
+
+	"github.com/tranche-billing/tranche/domain/calendar"
+	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/domain/money"
+	"github.com/tranche-billing/tranche/internal/books"
+)
+
+type installmentJSON struct {
+	ID         installment.ID         `json:"id,omitempty" doc:"Absent in a preview." example:"inst_01JGQ3W8X0ZC5T7M2N4P6R8S9V0001"`
+	PlanID     installment.PlanID     `json:"plan_id,omitempty"`
+	PayerID    installment.PayerID    `json:"payer_id,omitempty"`
+	MethodID   installment.MethodID   `json:"payment_method_id,omitempty"`
+	ScheduleID installment.ScheduleID `json:"schedule_id,omitempty"`
+	ExternalID string                 `json:"external_id,omitempty" doc:"That of its plan."`
+	Number     int                    `json:"number"`
+	Status     installment.Status     `json:"status" enum:"scheduled,paused,charging,pending,unknown,retrying,failed,paid,cancelled,written_off"`
+
+	Amount    money.Amount   `json:"amount"`
+	Principal money.Amount   `json:"principal"`
+	Interest  money.Amount   `json:"interest"`
+	Balance   money.Amount   `json:"balance" doc:"Still owed."`
+	Overpaid  money.Amount   `json:"overpaid" doc:"Received beyond what was owed, to refund or apply."`
+	Currency  money.Currency `json:"currency"`
+
+	DueDate       date       `json:"due_date" format:"date"`
+	CollectAt     time.Time  `json:"collect_at" doc:"The first charge time, after any business-day roll."`
+	NextAttemptAt *time.Time `json:"next_attempt_at"`
+
+	CancelRequested bool              `json:"cancel_requested,omitempty"`
+	StoppedBy       installment.Stop  `json:"stopped_by,omitempty" doc:"Why a failed installment is no longer collected."`
+	DelayedBy       installment.Delay `json:"delayed_by,omitempty" doc:"Why the next attempt was put off."`
+	Flag            installment.Flag  `json:"flag,omitempty" doc:"Something that a person should look at."`
+	Attempts        []attemptJSON     `json:"attempts" nullable:"false"`
+
+	Revision  int64     `json:"revision"`
+	CreatedAt time.Time `json:"created_at"`
+
+	DryRun bool             `json:"dry_run,omitempty"`
+	Before *installmentJSON `json:"before,omitempty" doc:"After a dry run, how things are."`
+}
+
+// date is written as 2027-01-31.
+type date string
+
+func dateOf(day calendar.Date) date { return date(day.String()) }
+
+func utc(at time.Time) *time.Time {
+	if at.IsZero() {
+		return nil
+	}
+
+	return new(at.UTC())
+}
+
+type attemptJSON struct {
+	Number     int                       `json:"number"`
+	Key        string                    `json:"idempotency_key"`
+	Status     installment.AttemptStatus `json:"status" enum:"charging,pending,unknown,succeeded,declined,returned,not_charged"`
+	Amount     money.Amount              `json:"amount"`
+	Gateway    string                    `json:"gateway"`
+	MethodID   installment.MethodID      `json:"payment_method_id,omitempty"`
+	ChargeID   string                    `json:"charge_id,omitempty" doc:"The gateway's id."`
+	Decline    *installment.Decline      `json:"decline,omitempty"`
+	Problem    string                    `json:"problem,omitempty" doc:"Why the outcome is, or was, unknown."`
+	Resources  map[string]string         `json:"resources,omitempty" doc:"What a remote actor says that it consumed."`
+	Resolution string                    `json:"resolution,omitempty" doc:"The reference with which a person settled it."`
+	Refunds    []refundJSON              `json:"refunds,omitempty"`
+	Disputes   []installment.Dispute     `json:"disputes,omitempty"`
+
+	StartedAt   time.Time  `json:"started_at"`
+	FinishedAt  *time.Time `json:"finished_at"`
+	NextCheckAt *time.Time `json:"next_check_at,omitempty" doc:"The next resend, lookup or poll."`
+}
+
+type refundJSON struct {
+	ID        string                   `json:"id,omitempty" doc:"The gateway's id."`
+	Amount    money.Amount             `json:"amount"`
+	Status    installment.RefundStatus `json:"status" enum:"requested,pending,succeeded,failed"`
+	OwedAgain bool                     `json:"owed_again"`
+}
+
+func showItem(item books.Item) installmentJSON {
+	return showInstallment(&item.Installment, &item.Terms)
+}
+
+func showInstallment(i *installment.Installment, plan *installment.Plan) installmentJSON {
+	return installmentJSON{
+		ID: i.ID, PlanID: i.Plan, PayerID: i.Payer, MethodID: plan.Method, ScheduleID: plan.Schedule, ExternalID: plan.ExternalID,
+		Number: i.Number, Status: i.Status(), Amount: i.Amount(), Principal: i.Principal, Interest: i.Interest,
+		Balance: i.Balance, Overpaid: i.Overpaid, Currency: i.Currency,
+		DueDate: dateOf(i.DueDate), CollectAt: i.CollectAt.UTC(), NextAttemptAt: utc(i.NextAttemptAt()),
+		CancelRequested: i.CancelRequested, StoppedBy: i.Stop, DelayedBy: i.Delay, Flag: i.Flag,
+		Attempts: each(i.Attempts, showAttempt), Revision: i.Revision, CreatedAt: i.CreatedAt.UTC(),
+	}
+}
+
+func showAttempt(a installment.Attempt) attemptJSON {
+	return attemptJSON{
+		Number: a.Request.Attempt, Key: a.Request.Key(), Status: a.Status, Amount: a.Request.Amount, Gateway: a.Gateway,
+		MethodID: a.Method, ChargeID: a.ChargeID, Decline: orNull(a.Decline), Problem: a.Problem, Resources: a.Resources,
+		Resolution: a.Resolution, Disputes: a.Disputes,
+		StartedAt: a.StartedAt.UTC(), FinishedAt: utc(a.FinishedAt), NextCheckAt: utc(a.CheckAt),
+		Refunds: each(a.Refunds, func(r installment.Refund) refundJSON {
+			return refundJSON{ID: r.ID, Amount: r.Amount, Status: r.Status, OwedAgain: r.OwedAgain}
+		}),
+	}
+}

@@ -1,0 +1,154 @@
+package api
+
+import (
+	"context"
+	"time"
+
+	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/domain/money"
+	"github.com/tranche-billing/tranche/internal/books"
+	"github.com/tranche-billing/tranche/internal/ops"
+)
+
+func (s *server) payerRoutes() {
+	const payer, method = "/v1/payers/{id}", "/v1/payment-methods/{id}"
+
+	get(s, route{id: "listPayers", path: "/v1/payers", summary: "List payers"}, s.listPayers)
+	get(s, route{id: "getPayer", path: payer, summary: "Get a payer"}, s.getPayer)
+	action(s, route{id: "updatePayer", path: payer, summary: "Change a name or email"}, s.Ops.UpdatePayer, showPayer)
+	action(s, route{id: "erasePayer", path: payer + "/erase", summary: "Remove personal details"}, s.Ops.ErasePayer, showPayer)
+	action(s, route{id: "dismissUnmatchedCharge", path: payer + "/dismiss-unmatched", summary: "Say that an unmatched charge is dealt with"}, s.Ops.DismissUnmatched, showPayer)
+	action(s, route{id: "changePayerPaymentMethod", path: payer + "/payment-method", summary: "Put all live plans and schedules on one method"}, s.Ops.ChangePayerMethod, showHoldings)
+
+	get(s, route{id: "listPaymentMethods", path: "/v1/payment-methods", summary: "List payment methods"}, s.listMethods)
+	get(s, route{id: "getPaymentMethod", path: method, summary: "Get a payment method"}, s.getMethod)
+	action(s, route{id: "updatePaymentMethod", path: method, summary: "Change the kind or mandate"}, s.Ops.UpdateMethod, showMethod)
+	action(s, route{id: "unblockPaymentMethod", path: method + "/unblock", summary: "Lift a block and retry what it stopped"}, s.Ops.UnblockMethod, showMethod)
+}
+
+type payerJSON struct {
+	ID         installment.PayerID `json:"id"`
+	ExternalID string              `json:"external_id"`
+	Name       string              `json:"name,omitempty"`
+	Email      string              `json:"email,omitempty"`
+	ErasedAt   *time.Time          `json:"erased_at,omitempty"`
+	Held       bool                `json:"held" doc:"Its charges wait until a person has dealt with an unmatched one."`
+	Unmatched  []unmatchedJSON     `json:"unmatched_charges,omitempty"`
+	CreatedAt  time.Time           `json:"created_at"`
+
+	DryRun bool       `json:"dry_run,omitempty"`
+	Before *payerJSON `json:"before,omitempty" doc:"After a dry run, how things are."`
+}
+
+type unmatchedJSON struct {
+	ChargeID    string                   `json:"charge_id"`
+	Gateway     string                   `json:"gateway"`
+	Installment installment.ID           `json:"installment_id" doc:"The id that the charge names."`
+	Status      installment.ChargeStatus `json:"status"`
+	Amount      money.Amount             `json:"amount"`
+	Currency    money.Currency           `json:"currency"`
+	SeenAt      time.Time                `json:"seen_at"`
+	Dismissed   bool                     `json:"dismissed"`
+}
+
+func (j payerJSON) beside(before payerJSON) payerJSON {
+	j.DryRun, j.Before = true, &before
+
+	return j
+}
+
+func showPayer(p installment.Payer) payerJSON {
+	return payerJSON{
+		ID: p.ID, ExternalID: p.ExternalID, Name: p.Name, Email: p.Email, ErasedAt: utc(p.ErasedAt), Held: p.Held(), CreatedAt: p.CreatedAt.UTC(),
+		Unmatched: each(p.Strays, func(s installment.Stray) unmatchedJSON {
+			return unmatchedJSON{
+				ChargeID: s.Charge.ID, Gateway: s.Gateway, Installment: s.Charge.Installment, Status: s.Charge.Status,
+				Amount: s.Charge.Amount, Currency: s.Charge.Currency, SeenAt: s.SeenAt.UTC(), Dismissed: s.Dismissed,
+			}
+		}),
+	}
+}
+
+type holdingsJSON struct {
+	Plans     []planJSON     `json:"plans" nullable:"false"`
+	Schedules []scheduleJSON `json:"schedules" nullable:"false"`
+
+	DryRun bool          `json:"dry_run,omitempty"`
+	Before *holdingsJSON `json:"before,omitempty" doc:"After a dry run, how things are."`
+}
+
+func (j holdingsJSON) beside(before holdingsJSON) holdingsJSON {
+	j.DryRun, j.Before = true, &before
+
+	return j
+}
+
+func showHoldings(h ops.Holdings) holdingsJSON {
+	return holdingsJSON{Plans: each(h.Books, showBook), Schedules: each(h.Schedules, showSchedule)}
+}
+
+// paymentMethodJSON leaves the token out: a key that can only read must not learn how to charge.
+type paymentMethodJSON struct {
+	ID        installment.MethodID   `json:"id"`
+	PayerID   installment.PayerID    `json:"payer_id"`
+	Gateway   string                 `json:"gateway"`
+	TokenEnd  string                 `json:"token_end" doc:"The last characters of the token."`
+	Kind      installment.MethodKind `json:"kind" enum:"card,ach,sepa"`
+	Mandate   string                 `json:"mandate,omitempty"`
+	Blocked   bool                   `json:"blocked"`
+	BlockedBy *installment.Decline   `json:"blocked_by,omitempty"`
+	BlockedAt *time.Time             `json:"blocked_at,omitempty"`
+	CreatedAt time.Time              `json:"created_at"`
+
+	DryRun bool               `json:"dry_run,omitempty"`
+	Before *paymentMethodJSON `json:"before,omitempty" doc:"After a dry run, how things are."`
+}
+
+func (j paymentMethodJSON) beside(before paymentMethodJSON) paymentMethodJSON {
+	j.DryRun, j.Before = true, &before
+
+	return j
+}
+
+func showMethod(m installment.Method) paymentMethodJSON {
+	return paymentMethodJSON{
+		ID: m.ID, PayerID: m.Payer, Gateway: m.Gateway, TokenEnd: m.Token.End(), Kind: m.Kind, Mandate: m.Mandate,
+		Blocked: m.IsBlocked(), BlockedBy: orNull(m.Blocked), BlockedAt: utc(m.BlockedAt), CreatedAt: m.CreatedAt.UTC(),
+	}
+}
+
+func (s *server) getPayer(ctx context.Context, in *byID) (payerJSON, error) {
+	payer, err := s.Ops.Payer(ctx, installment.PayerID(in.ID))
+
+	return showPayer(payer), err
+}
+
+type payerQuery struct {
+	Paging
+	ExternalID string `query:"external_id"`
+	Unmatched  bool   `query:"unmatched" doc:"Only those with an unmatched charge."`
+}
+
+func (s *server) listPayers(ctx context.Context, q *payerQuery) (list[payerJSON], error) {
+	page, err := s.Ops.Payers(ctx, books.PayerFilter{ExternalID: q.ExternalID, Unmatched: q.Unmatched}, q.paging())
+
+	return listOf(page, showPayer), err
+}
+
+func (s *server) getMethod(ctx context.Context, in *byID) (paymentMethodJSON, error) {
+	method, err := s.Ops.Method(ctx, installment.MethodID(in.ID))
+
+	return showMethod(method), err
+}
+
+type methodQuery struct {
+	Paging
+	PayerID string `query:"payer_id"`
+	Blocked bool   `query:"blocked" doc:"Only those that are blocked."`
+}
+
+func (s *server) listMethods(ctx context.Context, q *methodQuery) (list[paymentMethodJSON], error) {
+	page, err := s.Ops.Methods(ctx, books.MethodFilter{Payer: installment.PayerID(q.PayerID), Blocked: q.Blocked}, q.paging())
+
+	return listOf(page, showMethod), err
+}

@@ -1,0 +1,93 @@
+package api
+
+import (
+	"time"
+
+	"github.com/tranche-billing/tranche/domain/calendar"
+	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/domain/money"
+	"github.com/tranche-billing/tranche/domain/terms"
+)
+
+type planJSON struct {
+	ID         installment.PlanID     `json:"id,omitempty" doc:"Absent in a preview, like all its ids." example:"plan_01JGQ3W8X0ZC5T7M2N4P6R8S9V"`
+	ExternalID string                 `json:"external_id,omitempty"`
+	PayerID    installment.PayerID    `json:"payer_id,omitempty"`
+	MethodID   installment.MethodID   `json:"payment_method_id,omitempty"`
+	ScheduleID installment.ScheduleID `json:"schedule_id,omitempty" doc:"Set when the plan is an occurrence of a recurring schedule."`
+	Status     installment.PlanStatus `json:"status" enum:"active,paused,completed,cancelled"`
+
+	Total    money.Amount   `json:"total" doc:"The principal as agreed."`
+	Balance  money.Amount   `json:"balance"`
+	Overpaid money.Amount   `json:"overpaid"`
+	Currency money.Currency `json:"currency"`
+
+	Schedule    planDatesJSON       `json:"schedule"`
+	Interest    *interestJSON       `json:"interest,omitempty"`
+	RetryDays   []int               `json:"retry_days" nullable:"false"`
+	CatchUp     installment.CatchUp `json:"catch_up"`
+	PausedUntil date                `json:"paused_until,omitempty" format:"date"`
+
+	Installments []installmentJSON `json:"installments" nullable:"false"`
+	Payments     []paymentJSON     `json:"payments" nullable:"false" doc:"Money received elsewhere."`
+
+	Revision  int64     `json:"revision"`
+	CreatedAt time.Time `json:"created_at"`
+
+	DryRun bool      `json:"dry_run,omitempty"`
+	Before *planJSON `json:"before,omitempty" doc:"After a dry run, how things are."`
+}
+
+type planDatesJSON struct {
+	Start         date              `json:"start,omitempty" format:"date"`
+	Interval      terms.Interval    `json:"interval,omitempty"`
+	IntervalCount int               `json:"interval_count,omitempty"`
+	Days          []int             `json:"days,omitempty"`
+	TimeZone      calendar.Zone     `json:"time_zone"`
+	At            string            `json:"at"`
+	Roll          calendar.Roll     `json:"roll,omitempty"`
+	Calendar      calendar.Calendar `json:"calendar,omitempty"`
+}
+
+type interestJSON struct {
+	AnnualRate string         `json:"annual_rate"`
+	DayCount   terms.DayCount `json:"day_count"`
+	From       date           `json:"from" format:"date"`
+}
+
+type paymentJSON struct {
+	ID         installment.PaymentID `json:"id"`
+	Amount     money.Amount          `json:"amount"`
+	Date       date                  `json:"date" format:"date"`
+	Reference  string                `json:"reference,omitempty"`
+	Parts      []installment.Part    `json:"applied_to" doc:"By installment number."`
+	ReversedAt *time.Time            `json:"reversed_at,omitempty"`
+
+	DryRun bool      `json:"dry_run,omitempty"`
+	Plan   *planJSON `json:"plan,omitempty" doc:"On the answer to recording it: the plan afterwards."`
+}
+
+func showBook(book installment.Book) planJSON {
+	plan := &book.Plan
+	shown := planJSON{
+		ID: plan.ID, ExternalID: plan.ExternalID, PayerID: plan.Payer, MethodID: plan.Method, ScheduleID: plan.Schedule,
+		Status: book.Status(), Total: plan.Total, Balance: book.Balance(), Overpaid: book.Overpaid(), Currency: plan.Currency,
+		Schedule: planDatesJSON{
+			Start: dateOf(plan.Rule.Start), Interval: plan.Rule.Interval, IntervalCount: plan.Rule.IntervalCount, Days: plan.Rule.Days,
+			TimeZone: plan.Timing.Zone, At: plan.Timing.At.String(), Roll: plan.Timing.Roll, Calendar: plan.Timing.Calendar,
+		},
+		RetryDays: append([]int{}, plan.RetryDays...), CatchUp: plan.CatchUp, PausedUntil: dateOf(plan.ResumeOn),
+		Installments: each(book.Installments, func(i installment.Installment) installmentJSON { return showInstallment(&i, plan) }),
+		Payments:     each(plan.Payments, showPayment), Revision: book.Revision(), CreatedAt: plan.CreatedAt.UTC(),
+	}
+
+	if interest := plan.Interest; interest != nil {
+		shown.Interest = &interestJSON{AnnualRate: interest.AnnualRate.String(), DayCount: interest.DayCount, From: dateOf(interest.From)}
+	}
+
+	return shown
+}
+
+func showPayment(p installment.Payment) paymentJSON {
+	return paymentJSON{ID: p.ID, Amount: p.Amount, Date: dateOf(p.Date), Reference: p.Reference, Parts: p.Parts, ReversedAt: utc(p.ReversedAt)}
+}

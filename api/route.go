@@ -1,0 +1,183 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"reflect"
+	"strconv"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/tranche-billing/tranche/internal/books"
+	"github.com/tranche-billing/tranche/internal/ops"
+)
+
+// maxBodyBytes bounds a request's body, unless its route says otherwise.
+const maxBodyBytes = 1 << 20
+
+// route describes an operation. Its tag is the first word of its path.
+type route struct {
+	id, path, summary string
+	// status is that of success, 200 by default. also is a second one, with the same body.
+	status, also int
+	maxBytes     int64
+}
+
+func (r route) operation(method string) huma.Operation {
+	return huma.Operation{
+		OperationID: r.id, Method: method, Path: r.path, Summary: r.summary, DefaultStatus: r.status,
+		Tags: []string{strings.Split(r.path, "/")[2]}, MaxBodyBytes: max(r.maxBytes, maxBodyBytes),
+	}
+}
+
+// answer is a handler's result. With no status it has its route's.
+type answer[T any] struct {
+	Status int
+	Body   T
+}
+
+// get adds a read. The parameters are a struct with huma's path and query tags.
+func get[Params, Out any](s *server, r route, handle func(context.Context, *Params) (Out, error)) {
+	huma.Register(s.huma, r.operation(http.MethodGet), func(ctx context.Context, params *Params) (*answer[Out], error) {
+		out, err := handle(ctx, params)
+		if err != nil {
+			return nil, s.problemFor(ctx, err)
+		}
+
+		return &answer[Out]{Status: http.StatusOK, Body: out}, nil
+	})
+}
+
+// The parameters that most routes have.
+type (
+	noParams struct{}
+	byID     struct {
+		ID string `path:"id" maxLength:"64"`
+	}
+	// Paging is embedded in the parameters of a list. It is exported only so that huma can fill it in.
+	Paging struct {
+		Limit  int    `query:"limit" minimum:"1" maximum:"1000" default:"100"`
+		Cursor string `query:"cursor" doc:"The next_cursor of the page before."`
+		Order  string `query:"order" enum:"asc,desc" default:"asc" doc:"By id."`
+	}
+)
+
+func (p Paging) paging() books.Paging {
+	return books.Paging{Limit: p.Limit, Cursor: p.Cursor, Descending: p.Order == "desc"}
+}
+
+type list[T any] struct {
+	Data       []T     `json:"data" nullable:"false"`
+	NextCursor *string `json:"next_cursor"`
+}
+
+func listOf[S, T any](page books.Page[S], show func(S) T) list[T] {
+	return list[T]{Data: each(page.Items, show), NextCursor: orNull(page.Next)}
+}
+
+// each is never nil, so an empty list is written as one.
+func each[S, T any](items []S, show func(S) T) []T {
+	shown := make([]T, len(items))
+	for index, item := range items {
+		shown[index] = show(item)
+	}
+
+	return shown
+}
+
+func orNull[T comparable](value T) *T {
+	var zero T
+	if value == zero {
+		return nil
+	}
+
+	return &value
+}
+
+// request is a POST as its handler sees it. ID and Sub are the path's {id} and {sub}, if it has them.
+type request[Body any] struct {
+	ID, Sub string
+	Body    Body
+}
+
+// rawRequest takes the body as bytes, for decode.
+type rawRequest struct {
+	Key     string `header:"Idempotency-Key" doc:"The same request under the same key gets the first answer again, for 7 days."`
+	RawBody []byte
+
+	id, sub string
+}
+
+// Resolve implements huma.Resolver.
+func (r *rawRequest) Resolve(ctx huma.Context) []error {
+	r.id, r.sub = ctx.Param("id"), ctx.Param("sub")
+
+	return nil
+}
+
+// post adds a write with a JSON body. The idempotency key is already in the context.
+func post[Body, Out any](s *server, r route, handle func(context.Context, request[Body]) (answer[Out], error)) {
+	operation := r.operation(http.MethodPost)
+
+	for _, name := range []string{"id", "sub"} {
+		if strings.Contains(r.path, "{"+name+"}") {
+			operation.Parameters = append(operation.Parameters,
+				&huma.Param{Name: name, In: "path", Required: true, Schema: &huma.Schema{Type: huma.TypeString}})
+		}
+	}
+
+	huma.Register(s.huma, operation, func(ctx context.Context, raw *rawRequest) (*answer[Out], error) {
+		body, problems := decode[Body](raw.RawBody)
+		if problems != nil {
+			return nil, s.problemFor(ctx, problems)
+		}
+
+		out, err := handle(ctx, request[Body]{ID: raw.id, Sub: raw.sub, Body: body})
+		if err != nil {
+			return nil, s.problemFor(ctx, err)
+		}
+
+		out.Status = cmp.Or(out.Status, r.status, http.StatusOK)
+
+		return &out, nil
+	})
+
+	s.describePost(r, reflect.TypeFor[Body]())
+}
+
+// describePost puts the body's real shape in the OpenAPI file, in place of bytes.
+func (s *server) describePost(r route, body reflect.Type) {
+	operation := s.huma.OpenAPI().Paths[r.path].Post
+	schema := s.huma.OpenAPI().Components.Schemas.Schema(body, true, r.id)
+
+	operation.RequestBody.Required = false
+	operation.RequestBody.Content = map[string]*huma.MediaType{"application/json": {Schema: schema}}
+
+	if r.also != 0 {
+		usual := operation.Responses[strconv.Itoa(cmp.Or(r.status, http.StatusOK))]
+		operation.Responses[strconv.Itoa(r.also)] = &huma.Response{Description: http.StatusText(r.also), Content: usual.Content}
+	}
+}
+
+// schemaName drops the suffix of this package's shapes: installmentJSON is Installment.
+func schemaName(t reflect.Type, hint string) string {
+	return strings.ReplaceAll(huma.DefaultSchemaNamer(t, hint), "JSON", "")
+}
+
+// action adds a change that is never delayed. After a dry run, the result stands beside how things are.
+func action[ID ~string, In, State any, Out interface{ beside(Out) Out }](
+	s *server, r route, act func(context.Context, ID, In) (ops.Change[State], error), show func(State) Out,
+) {
+	post(s, r, func(ctx context.Context, in request[In]) (answer[Out], error) {
+		change, err := act(ctx, ID(in.ID), in.Body)
+
+		shown := show(change.After)
+		if change.DryRun {
+			shown = shown.beside(show(change.Before))
+		}
+
+		return answer[Out]{Body: shown}, err
+	})
+}

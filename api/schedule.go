@@ -1,0 +1,102 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/tranche-billing/tranche/domain/calendar"
+	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/domain/money"
+	"github.com/tranche-billing/tranche/domain/recurrence"
+	"github.com/tranche-billing/tranche/internal/ops"
+)
+
+func (s *server) scheduleRoutes() {
+	const one = "/v1/schedules/{id}"
+
+	post(s, route{id: "createSchedule", path: "/v1/schedules", summary: "Make a recurring schedule", status: http.StatusCreated}, s.createSchedule)
+	post(s, route{id: "previewSchedule", path: "/v1/schedules/preview", summary: "List a cron line's next occurrences"}, s.previewSchedule)
+	get(s, route{id: "listSchedules", path: "/v1/schedules", summary: "List recurring schedules"}, s.listSchedules)
+	get(s, route{id: "getSchedule", path: one, summary: "Get a recurring schedule"}, s.getSchedule)
+
+	action(s, route{id: "updateSchedule", path: one, summary: "Change the amount or payment method"}, s.Ops.UpdateSchedule, showSchedule)
+	action(s, route{id: "pauseSchedule", path: one + "/pause", summary: "Stop new occurrences"}, s.Ops.PauseSchedule, showSchedule)
+	action(s, route{id: "resumeSchedule", path: one + "/resume", summary: "Go on from the next occurrence"}, s.Ops.ResumeSchedule, showSchedule)
+	action(s, route{id: "cancelSchedule", path: one + "/cancel", summary: "End a recurring schedule"}, s.Ops.CancelSchedule, showSchedule)
+}
+
+type scheduleJSON struct {
+	ID         installment.ScheduleID `json:"id" example:"sched_01JGQ3W8X0ZC5T7M2N4P6R8S9V"`
+	ExternalID string                 `json:"external_id,omitempty"`
+	PayerID    installment.PayerID    `json:"payer_id"`
+	MethodID   installment.MethodID   `json:"payment_method_id"`
+	Status     installment.PlanStatus `json:"status" enum:"active,paused,completed,cancelled"`
+	Amount     money.Amount           `json:"amount"`
+	Currency   money.Currency         `json:"currency"`
+
+	Cron        string              `json:"cron"`
+	TimeZone    calendar.Zone       `json:"time_zone"`
+	Description string              `json:"description" doc:"What the cron line means."`
+	Warnings    []string            `json:"warnings,omitempty"`
+	Start       *time.Time          `json:"start,omitempty"`
+	End         *time.Time          `json:"end,omitempty"`
+	Count       int                 `json:"count,omitempty"`
+	CatchUp     installment.CatchUp `json:"catch_up"`
+	RetryDays   []int               `json:"retry_days" nullable:"false"`
+
+	NextAt  *time.Time `json:"next_at"`
+	Made    int        `json:"made" doc:"Occurrences that became installments."`
+	Skipped int        `json:"skipped" doc:"Occurrences that downtime and the catch-up policy dropped."`
+
+	Revision  int64     `json:"revision"`
+	CreatedAt time.Time `json:"created_at"`
+
+	DryRun bool          `json:"dry_run,omitempty"`
+	Before *scheduleJSON `json:"before,omitempty" doc:"After a dry run, how things are."`
+}
+
+func (j scheduleJSON) beside(before scheduleJSON) scheduleJSON {
+	j.DryRun, j.Before = true, &before
+
+	return j
+}
+
+func showSchedule(s installment.Schedule) scheduleJSON {
+	shown := scheduleJSON{
+		ID: s.ID, ExternalID: s.ExternalID, PayerID: s.Payer, MethodID: s.Method, Status: s.Status, Amount: s.Amount, Currency: s.Currency,
+		Cron: s.Cron, TimeZone: s.Zone, Start: utc(s.StartAt), End: utc(s.EndAt), Count: s.Count, CatchUp: s.CatchUp,
+		RetryDays: append([]int{}, s.RetryDays...), NextAt: utc(s.NextAt), Made: s.Made, Skipped: s.Skipped,
+		Revision: s.Revision, CreatedAt: s.CreatedAt.UTC(),
+	}
+
+	if cron, err := recurrence.Parse(s.Cron, s.Zone); err == nil {
+		shown.Description, shown.Warnings = cron.Describe(), cron.Warnings()
+	}
+
+	return shown
+}
+
+func (s *server) createSchedule(ctx context.Context, in request[ops.ScheduleInput]) (answer[scheduleJSON], error) {
+	schedule, err := s.Ops.CreateSchedule(ctx, in.Body)
+
+	return answer[scheduleJSON]{Body: showSchedule(schedule)}, err
+}
+
+func (s *server) previewSchedule(ctx context.Context, in request[ops.CronInput]) (answer[ops.CronPreview], error) {
+	preview, err := s.Ops.PreviewSchedule(ctx, in.Body)
+
+	return answer[ops.CronPreview]{Body: preview}, err
+}
+
+func (s *server) getSchedule(ctx context.Context, in *byID) (scheduleJSON, error) {
+	schedule, err := s.Ops.Schedule(ctx, installment.ScheduleID(in.ID))
+
+	return showSchedule(schedule), err
+}
+
+func (s *server) listSchedules(ctx context.Context, q *planQuery) (list[scheduleJSON], error) {
+	page, err := s.Ops.Schedules(ctx, q.filter(), q.paging())
+
+	return listOf(page, showSchedule), err
+}

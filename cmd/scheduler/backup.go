@@ -1,0 +1,36 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/tranche-billing/tranche/internal/books"
+	"github.com/tranche-billing/tranche/persistence"
+)
+
+type backupCommand struct {
+	storeFlag
+
+	To string `required:"" placeholder:"FILE" help:"The new file to write."`
+}
+
+func (c *backupCommand) Run(ctx context.Context) error {
+	db, err := persistence.Open(ctx, c.DB, persistence.Options{MustExist: true})
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+
+	// A store that is older or newer than this program is copied all the same: that is when a backup is wanted.
+	if err := books.CheckExists(ctx, db); err != nil {
+		return err
+	}
+
+	if err := db.Backup(ctx, c.To); err != nil {
+		return err
+	}
+
+	fmt.Println("Wrote", c.To)
+
+	return nil
+}

@@ -1,0 +1,37 @@
+// Command scheduler is the Tranche service, and the tools that go with it.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+)
+
+type commands struct {
+	Serve  serveCommand  `cmd:"" help:"Collect installments, and serve the API and the dashboard."`
+	Backup backupCommand `cmd:"" help:"Copy a SQLite store, also while it is being served."`
+}
+
+// storeFlag is embedded in every command that opens a store.
+type storeFlag struct {
+	DB string `name:"db" default:"tranche.db" placeholder:"DSN" help:"A SQLite file, or mysql://user:password@host:port/name."`
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+
+	command := kong.Parse(&commands{},
+		kong.Name("scheduler"), kong.Description("Tranche collects billing installments, once."),
+		kong.DefaultEnvars("TRANCHE"), kong.BindTo(ctx, (*context.Context)(nil)))
+
+	if err := command.Run(); err != nil {
+		fmt.Fprintln(os.Stderr, "scheduler:", strings.ReplaceAll(err.Error(), "\n", "; "))
+		os.Exit(1)
+	}
+}

@@ -1,0 +1,178 @@
+// Package app wires one node of the service together: the store, the runtime and its actors, the
+// gateways, the operations and their two faces. It holds no rules.
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/sirupsen/logrus"
+
+	"github.com/tranche-billing/tranche/internal/audit"
+	"github.com/tranche-billing/tranche/internal/auth"
+	"github.com/tranche-billing/tranche/internal/books"
+	"github.com/tranche-billing/tranche/internal/config"
+	"github.com/tranche-billing/tranche/internal/gateway/remote"
+	"github.com/tranche-billing/tranche/internal/gateway/sandbox"
+	"github.com/tranche-billing/tranche/internal/ops"
+	"github.com/tranche-billing/tranche/internal/switchboard"
+	"github.com/tranche-billing/tranche/persistence"
+	"github.com/tranche-billing/tranche/runtime"
+)
+
+// Options describe a node.
+type Options struct {
+	DSN    string
+	Config config.Config
+	Mode   books.Mode
+	// Clock, if set, holds business time still until it is moved. Only a test store may have one.
+	Clock *runtime.ManualClock
+	// AdminKey is an admin API key to accept. Without one, the first start makes one.
+	AdminKey string
+	Log      *logrus.Logger
+
+	// Sandbox is a test store's built-in gateway, for one that must outlive the node.
+	Sandbox *sandbox.Gateway
+	// Tune may change the runtime's settings.
+	Tune func(*runtime.Config)
+}
+
+// App is a node that is ready to run.
+type App struct {
+	// Handler serves the API and the dashboard.
+	Handler http.Handler
+	// MadeKey is the admin key that this start made, if it did. It cannot be shown again.
+	MadeKey string
+
+	DB    *persistence.DB
+	Books *books.Store
+	Auth  *auth.Service
+	Ops   *ops.Service
+	Node  *runtime.Handle
+
+	options Options
+	clock   runtime.Clock
+	store   *persistence.Store
+	loop    *runtime.Node
+	board   *switchboard.Board
+	remote  *remote.Hub
+	sandbox *sandbox.Gateway
+	// sandboxNews is held while the sandbox's own changes are on their way to the books.
+	sandboxNews sync.Mutex
+}
+
+// Open migrates the store and builds the node. Its errors are one line that says what to do.
+func Open(ctx context.Context, options Options) (*App, error) {
+	a := &App{options: options, clock: runtime.SystemClock{}}
+	if options.Clock != nil {
+		a.clock = options.Clock
+	}
+
+	// The gateways come first, so that a bad setting leaves no new store behind.
+	gateways, err := a.makeGateways()
+	if err != nil {
+		return nil, err
+	}
+
+	if a.DB, err = persistence.Open(ctx, options.DSN, persistence.Options{Exclusive: true}); err != nil {
+		return nil, err
+	}
+
+	a.Books, a.Auth = books.New(a.DB), auth.New(a.DB, auth.Options{})
+	a.board = switchboard.New(gateways, a.Books, a.clock, options.Log)
+
+	for _, step := range []func(context.Context) error{a.prepareStore, a.makeNode, a.makeFaces, a.ensureAdminKey} {
+		if err := step(ctx); err != nil {
+			return nil, errors.Join(err, a.Close())
+		}
+	}
+
+	return a, nil
+}
+
+func (a *App) prepareStore(ctx context.Context) (err error) {
+	for _, migrate := range []func(context.Context, *persistence.DB) error{
+		books.Migrate,
+		audit.Migrate,
+		auth.Migrate,
+	} {
+		if err := migrate(ctx, a.DB); err != nil {
+			return err
+		}
+	}
+
+	switch mode, err := a.Books.ClaimMode(ctx, a.options.Mode); {
+	case err != nil:
+		return err
+	case mode == a.options.Mode:
+	case mode == books.Test:
+		return errors.New("this is a test store: start with --test-mode, or give another --db for live use")
+	default:
+		return errors.New("this is a live store: start without --test-mode, or give another --db for tests")
+	}
+
+	a.store, err = persistence.NewStore(ctx, a.DB)
+
+	return err
+}
+
+func (a *App) ensureAdminKey(ctx context.Context) (err error) {
+	if a.MadeKey, err = a.Auth.EnsureAdminKey(ctx, a.options.AdminKey); err != nil {
+		return fmt.Errorf("cannot set the admin key: %w", err)
+	}
+
+	return nil
+}
+
+// Run works until ctx ends. It then starts no more charges, records those in flight, and returns.
+func (a *App) Run(ctx context.Context) error {
+	ctx, stop := context.WithCancel(ctx)
+
+	var background sync.WaitGroup
+
+	defer background.Wait()
+	defer stop()
+
+	for _, run := range []func(context.Context){
+		a.board.Run,
+		a.remote.Run,
+		a.relaySandbox,
+		a.pruneReceipts,
+	} {
+		background.Go(func() { run(ctx) })
+	}
+
+	return a.loop.Run(ctx)
+}
+
+// Close closes the store, once Run has returned and no request is being served.
+func (a *App) Close() error { return a.DB.Close() }
+
+// every calls work at that interval of real time until ctx ends, and logs its failures.
+func (a *App) every(ctx context.Context, interval time.Duration, what string, work func(context.Context) error) {
+	for ticks := time.Tick(interval); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticks:
+		}
+
+		if err := work(ctx); err != nil && ctx.Err() == nil {
+			a.options.Log.WithError(err).Warn("cannot " + what)
+		}
+	}
+}
+
+func (a *App) pruneReceipts(ctx context.Context) {
+	a.every(ctx, 10*time.Minute, "prune idempotency keys", func(ctx context.Context) error {
+		for {
+			if pruned, err := a.Books.PruneReceipts(ctx, time.Now()); err != nil || pruned == 0 {
+				return err
+			}
+		}
+	})
+}

@@ -1,0 +1,67 @@
+package app
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"github.com/tranche-billing/tranche/actors/billing"
+	"github.com/tranche-billing/tranche/actors/monitor"
+	"github.com/tranche-billing/tranche/actors/payer"
+	"github.com/tranche-billing/tranche/actors/plan"
+	"github.com/tranche-billing/tranche/actors/schedule"
+	"github.com/tranche-billing/tranche/internal/protocol"
+	"github.com/tranche-billing/tranche/runtime"
+)
+
+// retention is the business time for which dead letters and old journal entries are kept.
+const retention = 90 * 24 * time.Hour
+
+func (a *App) makeNode(context.Context) (err error) {
+	zone := a.options.Config.TimeZone
+
+	settings := runtime.Config{
+		Store: a.store, Tables: a.Books, Clock: a.clock, Partitions: protocol.Partitions, Retention: retention,
+		Logger: slog.New(logBridge{a.options.Log.WithFields(nil)}), OnTakeover: a.board.OnTakeover,
+		DrainTimeout: a.longestCall() + time.Second,
+		Kinds: []runtime.AnyKind{
+			monitor.Kind(monitor.Options{Gateways: a.board.Names(), Sweep: a.options.Config.Sweep}),
+			billing.Kind(billing.Options{Books: zone, Limits: a.board.Limits}),
+			plan.Kind(zone), schedule.Kind(zone), payer.Kind(zone), payer.MethodKind(zone),
+		},
+		Workers: []runtime.Worker{monitor.Reader(a.Books.Due), billing.Effect(a.board.Call)},
+	}
+	a.remote.Install(&settings)
+
+	if a.options.Tune != nil {
+		a.options.Tune(&settings)
+	}
+
+	if a.loop, err = runtime.NewNode(settings); err != nil {
+		return err
+	}
+
+	a.Node = a.loop.Handle()
+	a.board.Connect(a.Node)
+	a.remote.Attach(a.Node)
+
+	for _, name := range a.board.Names() {
+		if a.remote.Gateway(name) != nil {
+			a.board.SetRoom(name, 0)
+		}
+	}
+
+	return nil
+}
+
+// longestCall is how long a stop may have to wait to record a call in flight.
+func (a *App) longestCall() time.Duration {
+	var longest time.Duration
+
+	for _, name := range a.board.Names() {
+		gateway, _ := a.board.Gateway(name)
+		longest = max(longest, gateway.Limits().Timeout)
+	}
+
+	return longest
+}
