@@ -3,7 +3,6 @@ package app
 import (
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 
 	"github.com/tranche-billing/tranche/internal/books"
@@ -50,14 +49,14 @@ func (a *App) makeGateway(name string, g config.Gateway) (gateway.Gateway, error
 	case config.Stripe:
 		return stripe.New(stripe.Options{
 			APIKey: g.APIKey, WebhookSecret: g.Secret, Live: a.options.Mode == books.Live, URL: g.URL,
-			Concurrency: g.Concurrency, PerSecond: perSecond(g), Timeout: g.Timeout, KeyLifetime: g.KeyLifetime,
+			Concurrency: g.Concurrency, PerSecond: g.Rate, Timeout: g.Timeout, KeyLifetime: g.KeyLifetime,
 		})
 	case config.Remote:
 		return a.remote.Gateway(name), nil
 	default:
 		return httpgateway.New(httpgateway.Options{
 			URL: g.URL, Secret: g.Secret,
-			Concurrency: g.Concurrency, PerSecond: perSecond(g), Timeout: g.Timeout, KeyLifetime: g.KeyLifetime,
+			Concurrency: g.Concurrency, PerSecond: g.Rate, Timeout: g.Timeout, KeyLifetime: g.KeyLifetime,
 		})
 	}
 }
@@ -72,7 +71,7 @@ func (a *App) makeRemote(configured map[string]config.Gateway) (err error) {
 		if g.Type == config.Remote {
 			options.Gateways[name] = remote.GatewayOptions{
 				Role: g.Role, Secret: g.Secret,
-				Concurrency: g.Concurrency, PerSecond: perSecond(g), Timeout: g.Timeout, KeyLifetime: g.KeyLifetime,
+				Concurrency: g.Concurrency, PerSecond: g.Rate, Timeout: g.Timeout, KeyLifetime: g.KeyLifetime,
 			}
 		}
 	}
@@ -81,8 +80,6 @@ func (a *App) makeRemote(configured map[string]config.Gateway) (err error) {
 
 	return err
 }
-
-func perSecond(g config.Gateway) int { return int(math.Ceil(g.Rate)) }
 
 // withoutLookups is a gateway whose settings say that it cannot list its charges.
 type withoutLookups struct{ gateway.Gateway }
