@@ -40,7 +40,7 @@ func PartitionOf(group string, partitions int) int {
 		hash = (hash ^ uint32(group[i])) * 16777619
 	}
 
-	return int(hash) % partitions
+	return int(int64(hash) % int64(partitions))
 }
 
 // InPartition addresses the actor that a [PerPartition] kind has in one partition.

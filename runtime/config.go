@@ -26,8 +26,8 @@ type Config struct {
 	Partitions int
 
 	// OnTakeover is called on the loop before any turn runs in the partitions: at the start, when they move
-	// here, and when the store comes back after a fault. It must not block. Credit that it sets holds for
-	// their first turn.
+	// here, and when the store comes back after a fault. It must not block, or call Stats. Credit that it
+	// sets holds for their first turn.
 	OnTakeover func(partitions []int)
 
 	// LeaseTTL is how long a silent node keeps its partitions. It renews ten times as often. Default: 10 s.
@@ -48,7 +48,7 @@ type Config struct {
 
 	// MaxActivations is the number of actors in memory past which idle ones leave early. Default: 20,000.
 	MaxActivations int
-	// MaxBatch bounds the units in a commit and the groups in a load. Default: 1,024.
+	// MaxBatch bounds the units in a commit and the messages in a read of the inbox. Default: 1,024.
 	MaxBatch int
 	// MaxUnitTurns bounds the turns that one message causes within its group. Default: 200,000.
 	MaxUnitTurns int

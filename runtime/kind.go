@@ -70,8 +70,9 @@ const (
 	Singleton
 )
 
-// Mailbox bounds the messages that wait for one actor, deferred ones included. Timers, results, spawns,
-// reports and the runtime's own messages are always let in, since something else bounds each of them.
+// Mailbox bounds the messages that wait for one actor. Timers, results, spawns, reports and the runtime's own
+// messages are always let in, since something else bounds each of them. As many again may be deferred. One more
+// than that is turned away under any policy, so that the message they wait for can still get in.
 type Mailbox struct {
 	// Limit is 1,024 by default.
 	Limit    int

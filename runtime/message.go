@@ -12,7 +12,7 @@ type Message interface {
 // The runtime sends the messages below. An actor with no handler for one ignores it.
 
 // Started is the first message of a [PerPartition] or [Singleton] actor after each takeover of its partition.
-// A [Transient] actor also gets it when supervision restarts it.
+// Any actor gets it when supervision restarts it.
 type Started struct{}
 
 // PauseChanged tells each [PerPartition] and [Singleton] actor that its partition's paused flag has changed.

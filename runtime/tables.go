@@ -7,6 +7,7 @@ type Tables interface {
 	// Load returns the rows of those actors that exist, in any order. It may add rows of other table-backed
 	// actors in the same groups, which saves a second load when a turn peeks at them; the node ignores any that
 	// it knows better. An error means that the store is failing: for one unreadable row, set its Err.
+	// A unit's actors come in one call, so there may be tens of thousands.
 	Load(ctx context.Context, actors []Address) ([]Row, error)
 	// Save writes a commit's changes and records inside its transaction, which ctx carries. Each actor appears
 	// once, however many turns it took, and records are in the order of their turns. It returns ErrConflict if

@@ -1,0 +1,239 @@
+package runtime
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"slices"
+)
+
+// runUnits runs up to limit letters, taking the groups in turn. Those that it tried include any that must be
+// run again after a load.
+func (n *Node) runUnits(limit int) (ran, tried int) {
+	for ; ran < limit && n.hasRoom() && !n.halted; tried++ {
+		l := n.nextLetter()
+		if l == nil {
+			break
+		}
+
+		g := l.actor.group
+		if n.runLetter(l); !g.waiting {
+			ran++
+		}
+
+		n.schedule(g)
+	}
+
+	return ran, tried
+}
+
+func (n *Node) hasRoom() bool {
+	return len(n.batch.units) < n.config.MaxBatch && n.batch.writers < n.maxWriters
+}
+
+// nextLetter takes a letter whose actor is ready for it.
+func (n *Node) nextLetter() *letter {
+	for n.turnedAway.Len() > 0 {
+		if l := n.turnedAway.PopFront(); l.actor.group.partition.runs() {
+			return l
+		}
+	}
+
+	for n.runnable.Len() > 0 {
+		g := n.runnable.PopFront()
+		if g.scheduled = false; !g.partition.runs() || g.waiting || g.queue.Len() == 0 {
+			continue
+		}
+
+		l := g.queue.At(0)
+
+		switch a := l.actor; {
+		case a.suspended:
+			a.held = append(a.held, g.queue.PopFront())
+			g.partition.setAside++
+
+			n.withdrawOffer(l)
+			n.schedule(g)
+		case !a.knownFor(l):
+			n.want(a, l)
+
+			g.waiting = true
+		default:
+			g.queue.PopFront().uncount()
+
+			return l
+		}
+	}
+
+	return nil
+}
+
+func (n *Node) runLetter(l *letter) {
+	if n.crashes(CrashBeforeTurn) {
+		return
+	}
+
+	u := n.begin(l)
+	err := u.run()
+
+	if n.crashes(CrashAfterTurn) {
+		return
+	}
+
+	if u.missing {
+		u.discard()
+		u.group.blockedBy, u.group.waiting = cmp.Or(u.group.blockedBy, u.number), true
+		n.pushFront(l.actor, l)
+
+		return
+	}
+
+	u.group.blockedBy = 0
+
+	switch {
+	case err == nil:
+		n.stats.Turns += uint64(len(u.touched))
+		u.keep()
+	case errors.Is(err, errDeferred):
+		u.discard()
+		n.postpone(l)
+	default:
+		u.discard()
+		n.fail(l, err)
+	}
+
+	n.withdrawOffer(l)
+}
+
+// run delivers the root and what it causes. Once an actor is missing the unit is lost, but it goes on through
+// errors to find all the others, so that they are loaded together.
+func (u *unit) run() error {
+	root := u.root
+	if !u.consume() {
+		u.node.stats.Dropped++
+
+		return nil
+	}
+
+	if root.verdict != nil {
+		return root.verdict
+	}
+
+	if err := u.deliver(root); err != nil && !u.missing {
+		return err
+	}
+
+	for i := 0; i < len(u.queue); i++ {
+		if i+1 >= u.node.config.MaxUnitTurns {
+			return &TurnError{Actor: root.to, Message: root.name, Err: fmt.Errorf("%w: %d in one unit", ErrUnsettled, i+1)}
+		}
+
+		err := u.deliver(u.queue[i])
+		if errors.Is(err, errDeferred) {
+			// The unit cannot wait, so the letter does, in the store.
+			err = u.store(u.queue[i], u.group.partition.Partition)
+		}
+
+		if err != nil && !u.missing {
+			return err
+		}
+	}
+
+	u.closeAsk()
+
+	return nil
+}
+
+// consume removes the root from wherever it came from, and reports whether it is still to be delivered.
+func (u *unit) consume() bool {
+	l := u.root
+	if l.stored != 0 {
+		u.writes.acknowledged = append(u.writes.acknowledged, l.stored)
+	}
+
+	switch {
+	case l.timer != nil:
+		return u.consumeTimer(l.timer)
+	case l.job != nil:
+		return u.consumeJob(l.job) && l.body != nil
+	case l.spawn != nil:
+		return u.consumeSpawn(l.spawn)
+	case l.ask != nil:
+		return u.consumeAsk(l.ask)
+	default:
+		// An ask that an actor has forwarded is part of a committed turn, and must go on even if nobody waits.
+		return !l.Asker.outside() || l.From.Kind != "" || l.Asker.Deadline.After(u.node.real)
+	}
+}
+
+// has reports whether the unit can use a, and asks for it to be loaded if not.
+func (u *unit) has(a *activation) bool {
+	if a.knownFor(u.root) {
+		return true
+	}
+
+	u.missing = true
+	u.node.want(a, u.root)
+
+	return false
+}
+
+func (u *unit) deliver(l *letter) error {
+	a := l.actor
+	if !u.has(a) {
+		return nil
+	}
+
+	if a.state == nil && a.loadErr != nil {
+		return &ActivationError{Actor: a.address, Err: a.loadErr}
+	}
+
+	repeat := l.hasChosenID() && slices.Contains(a.chosenIDs, l.id)
+	if repeat || l.InReplyTo != "" && !u.consumeReply(l) {
+		u.node.stats.Dropped++
+
+		if l.spawn != nil {
+			u.after(func() { u.node.unlink(l.spawn) })
+		}
+
+		return nil
+	}
+
+	if err := u.node.open(l); err != nil {
+		return err
+	}
+
+	u.touch(a)
+	a.stopped = false
+
+	if l.spawn != nil {
+		u.adopt(a, l.spawn)
+	}
+
+	t := &u.node.turn
+	*t = turn{unit: u, actor: a, letter: l, correlation: l.Correlation}
+
+	err := t.take()
+	if err != nil && !errors.Is(err, errDeferred) {
+		return &TurnError{Actor: a.address, Message: l.name, Err: err}
+	}
+
+	return err
+}
+
+// panicError is a recovered panic. The stack is for the log, and stays out of answers and dead letters.
+type panicError struct {
+	value any
+	stack []byte
+}
+
+func (e *panicError) Error() string { return fmt.Sprintf("%v: %v", ErrPanic, e.value) }
+func (e *panicError) Unwrap() error { return ErrPanic }
+
+// catch, when deferred, turns a panic into an error.
+func catch(err *error) {
+	if value := recover(); value != nil {
+		*err = &panicError{value: value, stack: debug.Stack()}
+	}
+}

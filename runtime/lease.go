@@ -1,0 +1,198 @@
+package runtime
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+)
+
+// leasing is the state of the lease rounds. A round renews, then acquires, then recovers.
+type leasing struct {
+	// busy keeps renewals, acquisitions and releases one at a time.
+	busy       bool
+	recovering int
+	renewAt    time.Time
+	faultAt    time.Time
+	releasing  []Lease
+	// pauseChanges tells a renewal that the flag it read may be out of date.
+	pauseChanges int
+}
+
+// tenure is how long the node may act on its leases.
+type tenure struct {
+	until     time.Time
+	exclusive bool
+}
+
+// leaseHolds is safe on any goroutine.
+func (n *Node) leaseHolds(now time.Time) bool {
+	t := n.tenure.Load()
+
+	return t != nil && (t.exclusive || now.Before(t.until))
+}
+
+func (n *Node) tendLeases() {
+	if !n.leaseHolds(n.real) && len(n.held()) > 0 {
+		n.fault("renewal", errors.New("the leases ran out"))
+	}
+
+	leaving := n.stopping && len(n.held()) == 0
+
+	switch {
+	case n.lease.busy:
+	case leaving || len(n.lease.releasing) > 0:
+		n.releaseLeases(leaving)
+	case !n.real.Before(n.lease.renewAt):
+		n.renew()
+	}
+}
+
+func (n *Node) renew() {
+	var (
+		held    []Lease
+		cluster Cluster
+	)
+
+	for _, p := range n.held() {
+		held = append(held, p.Lease)
+	}
+
+	ttl, began, pauseChanges := n.config.LeaseTTL, n.real, n.lease.pauseChanges
+	n.lease.busy, n.lease.renewAt = true, began.Add(ttl/10)
+
+	n.callStore(TaskLease, func(ctx context.Context) (err error) {
+		cluster, err = n.config.Store.Renew(ctx, n.config.Name, n.config.Partitions, held, ttl)
+
+		return err
+	}, func(err error) {
+		if errors.Is(err, ErrRejected) {
+			n.halt(fmt.Errorf("runtime: renew: %w", err))
+		} else if n.leaseCallWorked("renewal", err) {
+			// The store's clock started later than began. The margin allows for its running faster.
+			n.tenure.Store(&tenure{until: began.Add(ttl - ttl/10), exclusive: cluster.Exclusive})
+			n.review(cluster, pauseChanges == n.lease.pauseChanges)
+		}
+	})
+}
+
+func (n *Node) leaseCallWorked(during string, err error) bool {
+	n.lease.busy = false
+
+	if errors.Is(err, ErrRetry) {
+		n.lease.renewAt = time.Time{}
+	} else if err != nil {
+		n.fault(during, err)
+	}
+
+	return err == nil
+}
+
+func (n *Node) review(cluster Cluster, flagIsFresh bool) {
+	if n.failing {
+		n.failing = false
+		n.log.Info("the store is back")
+	}
+
+	for _, state := range cluster.Partitions {
+		if p := n.partitions[state.Partition]; p != nil && p.Epoch != state.Epoch {
+			n.log.Warn("a lease was lost; taking the partitions over afresh", "partition", p.Partition)
+			n.stepDown()
+
+			return
+		}
+
+		if len(n.orphans) > 0 && !state.Free && state.Owner != n.config.Name {
+			n.forgetOrphans(state.Partition)
+		}
+	}
+
+	if flagIsFresh {
+		n.setPaused(slices.ContainsFunc(cluster.Partitions, func(state PartitionState) bool { return state.Paused }))
+	}
+
+	if wanted := n.balance(cluster); len(wanted) > 0 && !n.stopping {
+		n.acquire(wanted)
+	} else {
+		n.join()
+	}
+}
+
+// balance drains what the node holds over its share, and returns what it should take to reach it.
+func (n *Node) balance(cluster Cluster) []Lease {
+	nodes := max(1, len(cluster.Nodes))
+
+	room := n.config.Partitions / nodes
+	if slices.Index(cluster.Nodes, n.config.Name) < n.config.Partitions%nodes {
+		room++
+	}
+
+	var wanted []Lease
+
+	for _, state := range cluster.Partitions {
+		switch p := n.partitions[state.Partition]; {
+		case p == nil && state.Owner == n.config.Name && !slices.Contains(n.lease.releasing, state.Lease):
+			wanted = append(wanted, state.Lease)
+			room--
+		case p == nil || p.draining:
+		case room > 0:
+			room--
+		default:
+			n.drain(p)
+		}
+	}
+
+	for _, state := range cluster.Partitions {
+		if room > 0 && state.Free && state.Owner != n.config.Name && n.partitions[state.Partition] == nil {
+			wanted = append(wanted, state.Lease)
+			room--
+		}
+	}
+
+	return wanted
+}
+
+func (n *Node) releaseLeases(leave bool) {
+	leases := n.lease.releasing
+	n.lease.busy, n.lease.releasing = true, nil
+
+	n.callStore(TaskLease, func(ctx context.Context) error {
+		return n.config.Store.Release(ctx, n.config.Name, leases, leave)
+	}, func(err error) {
+		if !leave {
+			n.leaseCallWorked("release", err)
+
+			return
+		}
+
+		if err != nil {
+			n.log.Warn("the leases could not be released, and will run out", "error", err.Error())
+		}
+
+		n.halt(nil)
+	})
+}
+
+// learnPaused takes the flag from something newer than a renewal in flight, and has a fresh one confirm it.
+func (n *Node) learnPaused(paused bool) {
+	n.lease.pauseChanges++
+	n.lease.renewAt = time.Time{}
+	n.setPaused(paused)
+}
+
+func (n *Node) setPaused(paused bool) {
+	n.pausedView.Store(paused)
+
+	if n.paused == paused {
+		return
+	}
+
+	n.paused = paused
+
+	for _, p := range n.partitions {
+		if p.runs() {
+			n.tellResidents(p, PauseChanged{Paused: paused})
+		}
+	}
+}

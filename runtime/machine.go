@@ -1,0 +1,210 @@
+package runtime
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strconv"
+)
+
+// maxEventless bounds the eventless transitions of one turn.
+const maxEventless = 100
+
+// errDeferred ends a turn whose message must wait for another state.
+var errDeferred = errors.New("deferred")
+
+// active gives the leaf that the state names, or the root if it names none.
+func (m *machine[S]) active(t *Turn[S]) *vertex[S] {
+	if m.chart != nil {
+		if v := m.named[m.chart.Current(t.State)]; v != nil && v.first == nil {
+			return v
+		}
+	}
+
+	return m.root
+}
+
+// start enters a new actor's first state.
+func (m *machine[S]) start(t *Turn[S]) error {
+	if m.chart == nil {
+		return nil
+	}
+
+	leaf := m.active(t)
+	if leaf == m.root && m.chart.Set != nil {
+		leaf = m.root.firstLeaf()
+	}
+
+	if leaf == m.root {
+		return nil
+	}
+
+	if err := m.move(t, m.root, m.root, leaf); err != nil {
+		return err
+	}
+
+	return m.settle(t)
+}
+
+// handle runs one macrostep: the message's transition, and then eventless ones until there are none.
+func (m *machine[S]) handle(t *Turn[S], message Message) error {
+	messageType := reflect.TypeOf(message)
+
+	handled, err := m.fire(t, messageType, message)
+
+	switch {
+	case err != nil:
+		return err
+	case handled:
+		return m.settle(t)
+	case notices[messageType]:
+		return nil
+	default:
+		return fmt.Errorf("%w: %q", ErrUnhandled, m.active(t).Name)
+	}
+}
+
+func (m *machine[S]) settle(t *Turn[S]) error {
+	if m.chart == nil {
+		return nil
+	}
+
+	for range maxEventless {
+		if fired, err := m.fire(t, nil, nil); err != nil || !fired {
+			return err
+		}
+	}
+
+	return fmt.Errorf("%w: %d eventless transitions, the last to %q", ErrUnsettled, maxEventless, m.active(t).Name)
+}
+
+// fire takes the first enabled transition, looking from the leaf outwards.
+func (m *machine[S]) fire(t *Turn[S], messageType reflect.Type, message Message) (bool, error) {
+	leaf := m.active(t)
+
+	for v := leaf; v != nil; v = v.parent {
+		for _, handler := range v.on[messageType] {
+			if handler.guard == nil || handler.guard(t, message) {
+				return true, m.take(t, leaf, handler, message)
+			}
+		}
+
+		if v.defers[messageType] {
+			return false, errDeferred
+		}
+	}
+
+	return false, nil
+}
+
+func (m *machine[S]) take(t *Turn[S], from *vertex[S], handler Handler[S], message Message) error {
+	if handler.action != nil {
+		if err := handler.action(t, message); err != nil {
+			return err
+		}
+	}
+
+	to := m.active(t)
+
+	if to == from {
+		if !m.steers(handler) {
+			return nil
+		}
+
+		target := m.named[handler.targets[0]]
+
+		return m.move(t, from, commonParent(from, target), target.firstLeaf())
+	}
+
+	creates := from == m.root && len(handler.targets) == 0
+	if !creates && !slices.ContainsFunc(handler.targets, func(name string) bool { return to.within(m.named[name]) }) {
+		return fmt.Errorf("%w: from %q to %q", ErrBadTransition, from.Name, m.chart.Current(t.State))
+	}
+
+	return m.move(t, from, commonParent(from, to), to)
+}
+
+// steers reports whether the chart itself can move the actor to a handler's target.
+func (m *machine[S]) steers(handler Handler[S]) bool {
+	return len(handler.targets) == 1 && m.chart.Set != nil
+}
+
+// commonParent gives the innermost state that holds from and is a parent of to.
+func commonParent[S any](from, to *vertex[S]) *vertex[S] {
+	parent := to.parent
+	for !from.within(parent) {
+		parent = parent.parent
+	}
+
+	return parent
+}
+
+// move leaves the states from a leaf up to pivot, and enters those down to another leaf.
+func (m *machine[S]) move(t *Turn[S], from, pivot, to *vertex[S]) error {
+	t.Save()
+	t.moved = true
+
+	for v := from; v != pivot; v = v.parent {
+		if err := v.exit(t); err != nil {
+			return err
+		}
+	}
+
+	if m.chart.Set != nil {
+		m.chart.Set(t.State, to.Name)
+	}
+
+	if err := to.enter(t, pivot); err != nil {
+		return err
+	}
+
+	if m.active(t) != to {
+		return fmt.Errorf("%w: an entry or exit action moved the actor out of %q", ErrBadTransition, to.Name)
+	}
+
+	return nil
+}
+
+func (v *vertex[S]) enter(t *Turn[S], pivot *vertex[S]) error {
+	if v.parent != pivot {
+		if err := v.parent.enter(t, pivot); err != nil {
+			return err
+		}
+	}
+
+	if v.Entry != nil {
+		if err := v.Entry(t); err != nil {
+			return err
+		}
+	}
+
+	for i, timeout := range v.After {
+		t.SetTimer(v.owned(i), t.Now().Add(timeout.Delay), timeout.Message)
+	}
+
+	for i, request := range v.Invoke {
+		t.Invoke(v.owned(i), request(t))
+	}
+
+	return nil
+}
+
+func (v *vertex[S]) exit(t *Turn[S]) error {
+	for i := range v.After {
+		t.CancelTimer(v.owned(i))
+	}
+
+	for i := range v.Invoke {
+		t.CancelInvocation(v.owned(i))
+	}
+
+	if v.Exit == nil {
+		return nil
+	}
+
+	return v.Exit(t)
+}
+
+// owned names one of the state's timers or invocations.
+func (v *vertex[S]) owned(index int) string { return "~" + v.Name + "#" + strconv.Itoa(index) }

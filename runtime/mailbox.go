@@ -1,0 +1,183 @@
+package runtime
+
+import (
+	"fmt"
+	"slices"
+)
+
+// notify queues one of the runtime's own messages.
+func (n *Node) notify(p *partition, to Address, notice Message) {
+	n.enqueue(p, n.newLetter(to, notice, header{}))
+}
+
+// enqueue queues a letter that no limit applies to.
+func (n *Node) enqueue(p *partition, l *letter) {
+	n.receive(n.activate(p, l.to), l)
+	n.push(l)
+}
+
+// admit queues a letter if the mailbox's policy lets it in. It reports false if the letter stays in the store.
+func (n *Node) admit(p *partition, l *letter) bool {
+	a := n.activate(p, l.to)
+	mailbox := a.family.mailbox
+	full := a.depth >= mailbox.Limit
+
+	if mailbox.Overflow == Spill && (full || a.spilling && l.stored == 0) {
+		n.spill(a, l)
+
+		return false
+	}
+
+	l.bounded = true
+	n.receive(a, l)
+
+	if full && mailbox.Overflow == Reject {
+		n.turnAway(l)
+
+		return true
+	}
+
+	if full {
+		n.turnAway(a.takeOldest())
+	}
+
+	n.push(l)
+
+	return true
+}
+
+// receive ties a letter to its actor until retire.
+func (n *Node) receive(a *activation, l *letter) {
+	n.arrivals++
+	n.letters++
+	a.letters++
+	l.actor, l.order, l.arrived = a, n.arrivals, n.real
+
+	if a.family == n.stranger {
+		l.verdict = &DeliveryError{To: l.to, Err: fmt.Errorf("%w: %q", ErrUnknownKind, l.to.Kind)}
+	}
+}
+
+func (n *Node) retire(l *letter) {
+	n.letters--
+	l.actor.letters--
+
+	if l.stored != 0 {
+		delete(l.actor.group.partition.inbox, l.stored)
+	}
+}
+
+func (n *Node) push(l *letter) {
+	a := l.actor
+	l.count()
+	a.group.queue.PushBack(l)
+
+	if !a.knownFor(l) {
+		n.want(a, l)
+	}
+
+	n.schedule(a.group)
+}
+
+// pushFront returns letters of one actor to the head of their queue, oldest first.
+func (n *Node) pushFront(a *activation, letters ...*letter) {
+	slices.SortStableFunc(letters, byArrival)
+
+	for _, l := range letters {
+		l.count()
+	}
+
+	a.group.queue.PushFront(letters...)
+	n.schedule(a.group)
+}
+
+func (n *Node) schedule(g *group) {
+	if !g.scheduled && !g.waiting && g.queue.Len() > 0 {
+		g.scheduled = true
+		n.runnable.PushBack(g)
+	}
+}
+
+func (l *letter) count() {
+	if l.bounded && !l.counted {
+		l.counted = true
+		l.actor.depth++
+	}
+}
+
+func (l *letter) uncount() {
+	if l.counted {
+		l.counted = false
+		l.actor.depth--
+	}
+}
+
+// takeOldest removes the oldest letter that takes up room in a's mailbox.
+func (a *activation) takeOldest() *letter {
+	if i := slices.IndexFunc(a.held, func(l *letter) bool { return l.counted }); i >= 0 {
+		oldest := a.held[i]
+		a.held = slices.Delete(a.held, i, i+1)
+		a.group.partition.setAside--
+
+		return oldest
+	}
+
+	for i := 0; ; i++ {
+		if l := a.group.queue.At(i); l.actor == a && l.counted {
+			return a.group.queue.Remove(i)
+		}
+	}
+}
+
+// turnAway fails a letter for want of room.
+func (n *Node) turnAway(l *letter) {
+	n.stats.Rejections++
+
+	l.uncount()
+	l.bounded = false
+
+	if l.ask != nil {
+		n.retire(l)
+		n.finishAsk(l.ask, outcome{err: ErrMailboxFull})
+
+		return
+	}
+
+	l.verdict = &DeliveryError{To: l.to, Err: ErrMailboxFull}
+	n.turnedAway.PushBack(l)
+}
+
+// spill leaves a stored letter where it is, and stores an unstored one.
+func (n *Node) spill(a *activation, l *letter) {
+	if !a.spilling {
+		a.spilling = true
+		a.group.partition.spilling = append(a.group.partition.spilling, a)
+	}
+
+	if l.stored == 0 {
+		n.post(l, a.group.partition.Partition)
+		a.spilledAt = n.remote.queued
+	}
+}
+
+// postpone sets a letter aside until its actor changes state.
+func (n *Node) postpone(l *letter) {
+	a := l.actor
+	if l.bounded && len(a.deferred) >= a.family.mailbox.Limit {
+		n.turnAway(l)
+
+		return
+	}
+
+	a.deferred = append(a.deferred, l)
+	a.group.partition.setAside++
+}
+
+// recall offers a's deferred letters to it again, ahead of newer ones.
+func (n *Node) recall(a *activation) {
+	if deferred := a.deferred; len(deferred) > 0 {
+		a.deferred = nil
+		a.group.partition.setAside -= len(deferred)
+		n.pushFront(a, deferred...)
+	}
+}

@@ -1,0 +1,168 @@
+package runtime
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+)
+
+// jobKey is unique among a partition's jobs.
+type jobKey struct {
+	actor      Address
+	key        string
+	invocation bool
+}
+
+// jobHeader is the header of an outbox row.
+type jobHeader struct {
+	Correlation string    `json:"correlation,omitempty"`
+	Causation   string    `json:"causation,omitempty"`
+	At          time.Time `json:"at"`
+	Invocation  bool      `json:"invocation,omitempty"`
+	// To is set for a delivery to a resolver, and AskID if that is an ask.
+	To    Address `json:"to,omitzero"`
+	AskID string  `json:"ask_id,omitempty"`
+}
+
+// Emit puts a request for an [Effect] in the outbox. The effect runs once the turn has committed, and its result
+// comes as a message. Emit does nothing while the actor has an effect outstanding under the same key.
+func (t *turn) Emit(key string, request Message) {
+	w, err := t.unit.node.workerFor(request, false)
+	if !t.fail(err) {
+		t.addJob(key, request, w, jobHeader{})
+	}
+}
+
+// EmitTo is Emit for the [Resolver] of an address. If an effect for the request's type has Unknown, that decides
+// what a takeover does, and otherwise the request is delivered again.
+func (t *turn) EmitTo(to Address, key string, request Message) {
+	if _, found := t.unit.node.resolverFor(to.Kind); !found {
+		t.fail(&DeliveryError{To: to, Err: fmt.Errorf("%w: %q has no resolver", ErrUnknownKind, to.Kind)})
+
+		return
+	}
+
+	t.emitTo(t.newLetter(to, request), key)
+}
+
+func (t *turn) emitTo(l *letter, key string) {
+	if l.body == nil || !storable(l.name, MaxNameBytes) {
+		t.fail(fmt.Errorf("%w: %T", ErrUnknownMessage, l.body))
+	}
+
+	if t.fail(l.to.check()) || t.err != nil {
+		return
+	}
+
+	h := jobHeader{To: l.to}
+	if l.Asker != nil && l.Asker.ID == l.id {
+		h.AskID = l.id
+	}
+
+	w, _ := t.unit.node.workerFor(l.body, false)
+	t.addJob(key, l.body, w, h)
+}
+
+// Invoke starts an [Invocation] once this turn and all earlier ones have committed. It cancels one of the same name.
+func (t *turn) Invoke(name string, request Message) {
+	w, err := t.unit.node.workerFor(request, true)
+	if !t.fail(err) {
+		t.CancelInvocation(name)
+		t.addJob(name, request, w, jobHeader{Invocation: true})
+	}
+}
+
+// CancelInvocation ends an invocation's context, and makes sure that its result is not delivered.
+func (t *turn) CancelInvocation(name string) {
+	if j := t.invocation(name); j != nil {
+		t.unit.consumeJob(j)
+	}
+}
+
+// Invoking reports whether an invocation has been started and its result has not been delivered yet.
+func (t *turn) Invoking(name string) bool { return t.invocation(name) != nil }
+
+func (t *turn) invocation(name string) *job {
+	return t.partition().jobs[jobKey{actor: t.Self(), key: name, invocation: true}]
+}
+
+func (t *turn) addJob(key string, request Message, w *worker, h jobHeader) {
+	u, p := t.unit, t.partition()
+	h.Correlation, h.Causation, h.At = t.correlation, t.letter.id, u.now
+
+	j := &job{jobHeader: h, partition: p, worker: w, request: request}
+	j.row = OutboxRow{Partition: p.Partition, Actor: t.Self(), Key: key, Name: request.MessageName()}
+
+	if t.fail(checkKey("key", key)) || p.jobs[j.key()] != nil {
+		return
+	}
+
+	if w == nil || !w.volatile {
+		payload, err := u.node.encode(request)
+		if t.fail(err) {
+			return
+		}
+
+		p.outboxCount++
+		j.row.ID = p.outboxCount*maxPartitions + int64(p.Partition)
+		j.row.Payload, j.row.Header = payload, mustEncode(h)
+		u.writes.outbox = append(u.writes.outbox, j.row)
+	}
+
+	replace(u, p.jobs, j.key(), j)
+	j.await(true)
+
+	u.outward = true
+	u.undo = append(u.undo, func() { j.await(false) })
+	u.after(func() { u.node.dispatch(j) })
+}
+
+// consumeJob removes a job, and reports whether it was still there.
+func (u *unit) consumeJob(j *job) bool {
+	p := u.group.partition
+	if p.jobs[j.key()] != j {
+		return false
+	}
+
+	replace(u, p.jobs, j.key(), nil)
+
+	if j.row.ID != 0 {
+		u.writes.clearedOutbox = append(u.writes.clearedOutbox, j.row.ID)
+	}
+
+	if failed, ok := j.result.(DeliveryFailed); ok && j.outside() {
+		undelivered := &letter{to: j.To, id: j.row.Key, name: j.row.Name, payload: j.row.Payload}
+		undelivered.header = header{From: j.row.Actor, Correlation: j.Correlation, Causation: j.Causation}
+		u.bury(undelivered, failed.Reason)
+	}
+
+	u.after(j.end)
+
+	return true
+}
+
+// recoverJob takes over an outbox row.
+func (n *Node) recoverJob(p *partition, row OutboxRow) {
+	p.outboxCount = max(p.outboxCount, row.ID/maxPartitions)
+
+	if j := n.orphans[row.ID]; j != nil && j.sameAs(row) {
+		n.adoptOrphan(p, j)
+
+		return
+	}
+
+	j := &job{row: row, partition: p, worker: n.workers[row.Name]}
+	err := j.decode(n.requests)
+	p.jobs[j.key()] = j
+
+	if err != nil {
+		// The row stays for a program that can read it.
+		n.log.Error("an outbox row cannot be run", "actor", row.Actor.String(), "key", row.Key, "error", err.Error())
+
+		return
+	}
+
+	n.repeatJob(j)
+}
+
+func byID(a, b OutboxRow) int { return cmp.Compare(a.ID, b.ID) }
