@@ -1,0 +1,166 @@
+package remote_test
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"net/netip"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/internal/gateway/fakegateway"
+	"github.com/tranche-billing/tranche/internal/gateway/gatewaytest"
+	"github.com/tranche-billing/tranche/internal/gateway/remote"
+	"github.com/tranche-billing/tranche/runtime"
+	"github.com/tranche-billing/tranche/runtime/memstore"
+)
+
+const (
+	humType     = "text/x-hum"
+	timeout     = 5 * time.Minute
+	concurrency = 3
+)
+
+var (
+	opening = time.Date(2027, time.January, 4, 9, 0, 0, 0, time.UTC)
+	request = gatewaytest.Request("inst_1", "tok_1")
+)
+
+// site is a running node with one remote gateway, and one remote actor that has yet to register.
+type site struct {
+	*remote.Hub
+
+	t      *testing.T
+	handle *runtime.Handle
+	floor  *remote.Gateway
+	// told is the room that OnRoom last gave.
+	told atomic.Int64
+
+	actor *httptest.Server
+	// status is the actor's answer, and received has each signed request that it got.
+	status   atomic.Int64
+	received chan received
+}
+
+type received struct{ contentType, body string }
+
+func open(t *testing.T, edits ...func(*remote.Options, *runtime.Config)) *site {
+	t.Helper()
+
+	s := &site{t: t, received: make(chan received, 100)}
+	s.status.Store(http.StatusAccepted)
+	s.actor = httptest.NewServer(http.HandlerFunc(s.act))
+	t.Cleanup(s.actor.Close)
+
+	config := runtime.Config{Store: memstore.New(runtime.SystemClock{}), Clock: runtime.NewManualClock(opening)}
+	options := remote.Options{
+		Gateways: map[string]remote.GatewayOptions{
+			"floor": {Role: "Charger", Secret: fakegateway.Secret, Timeout: timeout, Concurrency: concurrency},
+		},
+		Allow:  []netip.Prefix{netip.MustParsePrefix("127.0.0.0/8")},
+		OnRoom: func(_ string, room int) { s.told.Store(int64(room)) },
+	}
+
+	for _, edit := range edits {
+		edit(&options, &config)
+	}
+
+	var err error
+
+	s.Hub, err = remote.New(options)
+	require.NoError(t, err)
+	s.Install(&config)
+
+	node, err := runtime.NewNode(config)
+	require.NoError(t, err)
+
+	s.handle, s.floor = node.Handle(), s.Gateway("floor")
+	s.Attach(s.handle)
+
+	ended := make(chan error, 1)
+	go func() { ended <- node.Run(t.Context()) }()
+	t.Cleanup(func() { assert.NoError(t, <-ended) })
+
+	return s
+}
+
+func (s *site) act(w http.ResponseWriter, r *http.Request) {
+	body, _ := io.ReadAll(r.Body)
+	webhook, _ := standardwebhooks.NewWebhook(fakegateway.Secret)
+	assert.NoError(s.t, webhook.Verify(body, r.Header))
+
+	s.received <- received{contentType: r.Header.Get("Content-Type"), body: string(body)}
+
+	if strings.Contains(string(body), "tok_lost") {
+		panic(http.ErrAbortHandler)
+	}
+
+	w.WriteHeader(int(s.status.Load()))
+}
+
+func frame(lines ...string) string {
+	return "---\n" + strings.Join(lines, "\n") + "\n---\n"
+}
+
+func (s *site) registration(schedule ...string) string {
+	return frame(append([]string{
+		"Data: Remote actor reporting for work.", "Event:", ". Actor:", ". . name: Till 1.", ". . roles: sweeper, charger.",
+		". . address: " + s.actor.URL + "/actor/1.", ". . key: shop.example/till/1.", ". Schedule:",
+	}, schedule...)...)
+}
+
+func quitNotice(period ...string) string {
+	return frame(append([]string{"Data: Quit notice.", "Event:", ". actor: shop.example/till/1.", ". period:"}, period...)...)
+}
+
+func completion(key string) string {
+	return frame("Completion-Report.", ". actor: shop.example/till/1.", ". request: "+key+".", ". resources:", ". . Paper: 2 sheets.")
+}
+
+func trouble(key string, problem ...string) string {
+	return frame(append([]string{"Event:", ". actor: shop.example/till/1.", ". request: " + key + ". (failed)", ". problem:"}, problem...)...)
+}
+
+func (s *site) post(body string) remote.Receipt {
+	s.t.Helper()
+
+	receipt, err := s.Receive(s.t.Context(), humType+"; charset=utf-8", []byte(body))
+	require.NoError(s.t, err)
+
+	return receipt
+}
+
+func (s *site) refusal(contentType, body string) *remote.Refusal {
+	s.t.Helper()
+
+	_, err := s.Receive(s.t.Context(), contentType, []byte(body))
+
+	var refusal *remote.Refusal
+	require.ErrorAs(s.t, err, &refusal, body)
+
+	return refusal
+}
+
+func (s *site) charge(number int) {
+	s.t.Helper()
+
+	charge, err := s.floor.Charge(s.t.Context(), gatewaytest.Request(installment.ID(fmt.Sprint("inst_", number)), "tok_1"))
+	require.NoError(s.t, err)
+	require.Equal(s.t, installment.ChargeWorking, charge.Status)
+}
+
+// roomAt moves the clock, and returns the room that was announced by then.
+func (s *site) roomAt(sinceOpening time.Duration) int {
+	s.t.Helper()
+	require.NoError(s.t, s.handle.AdvanceTo(s.t.Context(), opening.Add(sinceOpening)))
+
+	return int(s.told.Load())
+}
