@@ -30,6 +30,7 @@ func (s *Store) Create(ctx context.Context, opening Opening) error {
 
 	for _, book := range opening.Books {
 		b.plans.add(planRowOf(&book.Plan, 1))
+		b.mentionPayments(nil, &book.Plan)
 
 		for index := range book.Installments {
 			b.installment(nil, &book.Installments[index], 0, 1)

@@ -36,20 +36,33 @@ func (r entryRow) entry() installment.Entry {
 	}
 }
 
-// appendEntries is the only write to the ledger.
-func appendEntries(tx *gorm.DB, entries []installment.Entry) error {
+// appendEntries is the only write to the ledger. An entry for a closed day lands on the first open one.
+func (s *Store) appendEntries(tx *gorm.DB, entries []installment.Entry) error {
+	if len(entries) == 0 {
+		return nil
+	}
+
+	open, err := s.firstOpenDay(tx)
+	if err != nil {
+		return err
+	}
+
 	rows := make([]entryRow, len(entries))
 	for index, e := range entries {
 		rows[index] = entryRow{
 			InstallmentID: e.Installment, Sequence: e.Sequence, Kind: e.Kind, Currency: e.Currency,
-			Owed: e.Owed, Overpaid: e.Overpaid, Cash: e.Cash, Date: e.Date, DueDate: e.DueDate,
+			Owed: e.Owed, Overpaid: e.Overpaid, Cash: e.Cash, Date: max(e.Date, open), DueDate: e.DueDate,
 			RecordedAt: instantOf(e.RecordedAt), Reference: clip(e.Reference),
 		}
 	}
 
 	slices.SortStableFunc(rows, func(a, b entryRow) int { return cmp.Compare(a.InstallmentID, b.InstallmentID) })
 
-	return insert(tx, rows)
+	if err := insert(tx, rows); err != nil {
+		return err
+	}
+
+	return s.addTotals(tx, rows)
 }
 
 // Entries returns the ledger of those installments, by installment and then in the order written.

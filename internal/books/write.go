@@ -32,6 +32,8 @@ type batch struct {
 	events   []installment.Event
 	receipts []receiptRow
 	audit    []audit.Entry
+	mentions []mentionRow
+	erased   []installment.PayerID
 }
 
 // Save implements runtime.Tables.
@@ -44,8 +46,12 @@ func (s *Store) Save(ctx context.Context, changes []runtime.Change, records []an
 			before, _ := change.Before.(*installment.Installment)
 			b.installment(before, after, change.From, change.To)
 		case *installment.Plan:
+			before, _ := change.Before.(*installment.Plan)
+			b.mentionPayments(before, after)
 			stage(&b.plans, change, planRowOf)
 		case *installment.Payer:
+			before, _ := change.Before.(*installment.Payer)
+			b.noticeErasure(before, after)
 			stage(&b.payers, change, payerRowOf)
 		case *installment.Method:
 			stage(&b.methods, change, methodRowOf)
@@ -101,6 +107,7 @@ func (b *batch) installment(before, after *installment.Installment, from, to int
 		if index >= len(known) || known[index].Status != after.Attempts[index].Status ||
 			!reflect.DeepEqual(known[index], after.Attempts[index]) {
 			b.attempts = append(b.attempts, attemptRowOf(after, index))
+			b.mentionAttempt(&after.Attempts[index])
 		}
 	}
 }
@@ -117,11 +124,11 @@ func (s *Store) write(ctx context.Context, b *batch) error {
 		}
 
 		for _, write := range []func(*gorm.DB) error{
-			b.plans.write, b.installments.write, b.schedules.write, b.writeAttempts,
-			func(tx *gorm.DB) error { return appendEntries(tx, b.entries) },
+			b.plans.write, b.installments.write, b.schedules.write, b.writeAttempts, b.writeMentions, b.eraseNotes,
 			func(tx *gorm.DB) error { return appendEvents(tx, b.events) },
 			func(tx *gorm.DB) error { return insert(tx, b.receipts) },
 			func(*gorm.DB) error { return audit.Append(ctx, s.db, b.audit...) },
+			func(tx *gorm.DB) error { return s.appendEntries(tx, b.entries) },
 			func(tx *gorm.DB) error { return s.addCounts(tx, b.counts) },
 		} {
 			if err := write(tx); err != nil {

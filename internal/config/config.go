@@ -27,6 +27,9 @@ type Config struct {
 	// OIDC is nil unless people may sign in through an identity provider.
 	OIDC *OIDC
 
+	// Accounts names the journal's accounts.
+	Accounts Accounts
+
 	// Gateways holds the configured gateways by name. It is never nil.
 	Gateways map[string]Gateway
 }
@@ -39,7 +42,7 @@ type Outbound struct {
 
 // Default is the configuration when there is no file.
 func Default() Config {
-	return Config{TimeZone: time.UTC, Sweep: 15 * time.Minute, Gateways: map[string]Gateway{}}
+	return Config{TimeZone: time.UTC, Sweep: 15 * time.Minute, Accounts: defaultAccounts, Gateways: map[string]Gateway{}}
 }
 
 // Load reads the file at path, with ${NAME} taken from the environment. An empty path gives the defaults.
@@ -76,6 +79,7 @@ func Parse(text []byte, environment func(name string) (string, bool)) (Config, e
 		"outbound":   config.Outbound.read,
 		"public_url": into(&config.PublicURL, parseOrigin),
 		"oidc":       func(section value) error { return config.readOIDC(root, section) },
+		"accounts":   config.Accounts.read,
 		"gateways":   config.readGateways,
 	})
 	if err != nil {

@@ -1,0 +1,89 @@
+package books
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"gorm.io/gorm"
+
+	"github.com/tranche-billing/tranche/domain/calendar"
+	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/persistence"
+)
+
+// Closing is the end of a period whose ledger never changes again.
+type Closing struct {
+	Through calendar.Date
+	// Entries counts the ledger's entries up to that day.
+	Entries int64
+	At      time.Time
+	By      string
+}
+
+type closingRow struct {
+	Through  calendar.Date
+	Entries  int64
+	ClosedAt instant
+	ClosedBy string
+}
+
+func (closingRow) TableName() string { return "closings" }
+
+// firstOpenDay also keeps that day open until the transaction ends. SQLite has one writer, so it needs no lock.
+func (s *Store) firstOpenDay(tx *gorm.DB) (calendar.Date, error) {
+	query := "SELECT closed_through FROM ledger_lock WHERE id = 1"
+	if s.db.Dialect() == persistence.MySQL {
+		query += " LOCK IN SHARE MODE"
+	}
+
+	var closed calendar.Date
+
+	err := tx.Raw(query).Scan(&closed).Error
+
+	return closed.AddDays(1), err
+}
+
+// Close closes every day up to through. It waits for the commits that are appending to the ledger,
+// on any node, and later entries for those days land on the day after.
+func (s *Store) Close(ctx context.Context, through calendar.Date, at time.Time, by string) (Closing, error) {
+	row := closingRow{Through: through, ClosedAt: instantOf(at), ClosedBy: by}
+
+	err := s.db.Write(ctx, func(_ context.Context, tx *gorm.DB) error {
+		moved := tx.Exec("UPDATE ledger_lock SET closed_through = ? WHERE id = 1 AND closed_through < ?", through, through)
+		if moved.Error != nil {
+			return moved.Error
+		}
+
+		if moved.RowsAffected == 0 {
+			return &installment.Refusal{Kind: installment.Conflict, Reason: fmt.Sprintf("the books are already closed through %s", through)}
+		}
+
+		err := tx.Raw("SELECT COALESCE(SUM(entries), 0) FROM ledger_totals WHERE date <= ?", through).Scan(&row.Entries).Error
+		if err != nil {
+			return err
+		}
+
+		return insert(tx, []closingRow{row})
+	})
+
+	return row.closing(), err
+}
+
+// Closings lists the closings, the latest first.
+func (s *Store) Closings(ctx context.Context) ([]Closing, error) {
+	var rows []closingRow
+
+	err := s.db.Read(ctx).Order("through DESC").Find(&rows).Error
+
+	closings := make([]Closing, len(rows))
+	for index, row := range rows {
+		closings[index] = row.closing()
+	}
+
+	return closings, err
+}
+
+func (r closingRow) closing() Closing {
+	return Closing{Through: r.Through, Entries: r.Entries, At: r.ClosedAt.time(), By: r.ClosedBy}
+}

@@ -1,0 +1,119 @@
+package reports
+
+import (
+	"context"
+	"time"
+
+	"github.com/tranche-billing/tranche/domain/calendar"
+	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/domain/money"
+)
+
+// ExceptionKind is why something needs a person.
+type ExceptionKind string
+
+// The kinds of exception. An installment is in the queue once, under the first of the first six that fits.
+const (
+	KindUnknown       ExceptionKind = "unknown"
+	KindDisputed      ExceptionKind = "disputed"
+	KindReturned      ExceptionKind = "returned"
+	KindFailed        ExceptionKind = "failed"
+	KindOverpaid      ExceptionKind = "overpaid"
+	KindFlagged       ExceptionKind = "flagged"
+	KindUnmatched     ExceptionKind = "unmatched"
+	KindBlockedMethod ExceptionKind = "blocked_method"
+)
+
+// Action is an operation that can deal with an exception.
+type Action string
+
+// The actions.
+const (
+	ActionCharge        Action = "charge"
+	ActionReschedule    Action = "reschedule"
+	ActionWriteOff      Action = "write_off"
+	ActionResolve       Action = "resolve"
+	ActionClearFlag     Action = "clear_flag"
+	ActionRefund        Action = "refund"
+	ActionApplyOverpaid Action = "apply_overpaid"
+	ActionRecordPayment Action = "record_payment"
+	ActionReplaceMethod Action = "replace_method"
+	ActionUnblock       Action = "unblock"
+	ActionDismiss       Action = "dismiss"
+)
+
+// Exception is one line of the queue. It leaves the queue when its cause is gone.
+type Exception struct {
+	// ID is the installment's or the payment method's, or for an unmatched charge the payer's and the charge's.
+	ID       string         `json:"id"`
+	Kind     ExceptionKind  `json:"kind"`
+	Amount   money.Amount   `json:"amount"`
+	Currency money.Currency `json:"currency"`
+	// Since is an installment's due date, and otherwise the day on which the trouble was seen.
+	Since   calendar.Date `json:"since"`
+	AgeDays int           `json:"age_days"`
+
+	// Reason and Next are plain sentences. Actions are those that fit, the likeliest first.
+	Reason  string   `json:"reason"`
+	Next    string   `json:"next_action"`
+	Actions []Action `json:"actions"`
+
+	Payer       Party                `json:"payer"`
+	Plan        installment.PlanID   `json:"plan_id,omitempty"`
+	Installment installment.ID       `json:"installment_id,omitempty"`
+	Method      installment.MethodID `json:"payment_method_id,omitempty"`
+	Charge      string               `json:"charge_id,omitempty"`
+
+	Notes []Note `json:"notes"`
+}
+
+// Note is what a person wrote about an exception.
+type Note struct {
+	At   time.Time `json:"at"`
+	Who  string    `json:"who"`
+	Text string    `json:"text"`
+}
+
+// Source lists all the open exceptions of some kind, in any order. Its context holds a snapshot.
+// Their ids must be unlike any other's. The queue fills in ages, notes and the payers' names.
+type Source func(ctx context.Context) ([]Exception, error)
+
+// AddSource puts more exceptions in the queue. Call it before the service is in use.
+func (s *Service) AddSource(source Source) { s.sources = append(s.sources, source) }
+
+func (s *Service) fromSources(ctx context.Context) ([]Exception, error) {
+	var all []Exception
+
+	for _, source := range s.sources {
+		found, err := source(ctx)
+		if err != nil {
+			return nil, err
+		}
+
+		all = append(all, found...)
+	}
+
+	return all, nil
+}
+
+// complete fills in what no source does.
+func (s *Service) complete(ctx context.Context, exceptions []Exception) error {
+	notes, err := s.books.Notes(ctx, each(exceptions, func(e Exception) string { return e.ID }))
+	if err != nil {
+		return err
+	}
+
+	bySubject := map[string][]Note{}
+	for _, note := range notes {
+		bySubject[note.Subject] = append(bySubject[note.Subject], Note{At: note.At, Who: note.Who, Text: note.Text})
+	}
+
+	today := s.Date()
+
+	for index := range exceptions {
+		e := &exceptions[index]
+		e.AgeDays, e.Notes, e.Actions = max(today.Sub(e.Since), 0), append([]Note{}, bySubject[e.ID]...), append([]Action{}, e.Actions...)
+	}
+
+	return nameParties(ctx, s, exceptions, func(e *Exception) *Party { return &e.Payer })
+}

@@ -1,0 +1,61 @@
+package reports
+
+import "github.com/tranche-billing/tranche/domain/installment"
+
+var stopAdvice = map[installment.Stop]advice{
+	installment.StopRetriesUsed: {
+		"Every retry was declined ({decline}).", "Ask the payer for another payment method or a better day, or write it off.",
+		[]Action{ActionCharge, ActionReplaceMethod, ActionReschedule, ActionRecordPayment, ActionWriteOff},
+	},
+	installment.StopNetworkCap: {
+		"The debit has been presented as often as its network allows ({decline}).", "Ask the payer for another payment method.",
+		[]Action{ActionReplaceMethod, ActionRecordPayment, ActionWriteOff},
+	},
+	installment.StopMethodBlocked: {
+		"A decline blocked the payment method ({decline}).", "Replace the payment method: what is overdue is then tried again.",
+		[]Action{ActionReplaceMethod, ActionUnblock, ActionRecordPayment, ActionWriteOff},
+	},
+	installment.StopTooSmall: {
+		"The balance is below the gateway's minimum, and no later installment can take it.", "Write it off, or collect it another way.",
+		[]Action{ActionWriteOff, ActionRecordPayment},
+	},
+	installment.StopTooLarge: {
+		"The balance is above the gateway's maximum.", "Spread the plan over more installments, or collect it another way.",
+		[]Action{ActionRecordPayment, ActionReplaceMethod, ActionWriteOff},
+	},
+	installment.StopDisputed: {
+		"The payer has disputed the charge, and the money is held back.", "Answer the dispute at the gateway. Nothing is charged meanwhile.",
+		nil,
+	},
+	installment.StopDisputeLost: {
+		"The dispute was lost, so the amount is owed again.", "Agree with the payer before charging again, or write it off.",
+		[]Action{ActionWriteOff, ActionRecordPayment, ActionCharge},
+	},
+	installment.StopCancelled: {
+		"Money came back after a cancellation, so it is owed and will not be charged.", "Write it off, or collect it another way.",
+		[]Action{ActionWriteOff, ActionRecordPayment},
+	},
+}
+
+var flagAdvice = map[installment.Flag]advice{
+	installment.FlagPaidAfterCancel: {
+		"A charge that was in flight succeeded after the cancellation.", "Refund it, or keep it and mark this as seen.",
+		[]Action{ActionRefund},
+	},
+	installment.FlagUnexpected: {
+		"The gateway reported a payment that was not expected, and it has been booked.", "Check it at the gateway, and mark this as seen.",
+		[]Action{ActionClearFlag, ActionRefund},
+	},
+	installment.FlagMismatch: {
+		"The gateway reports another amount or currency than was asked for.", "Check the charge at the gateway, and mark this as seen.",
+		nil,
+	},
+	installment.FlagContradicted: {
+		"This was recorded as paid, and the gateway now says that it was declined.", "Check the charge at the gateway, and mark this as seen.",
+		nil,
+	},
+	installment.FlagRefundFailed: {
+		"A refund failed, so the payer does not have the money.", "Refund it again or another way, and mark this as seen.",
+		[]Action{ActionRefund},
+	},
+}

@@ -1,0 +1,115 @@
+package reports
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"gorm.io/gorm"
+
+	"github.com/tranche-billing/tranche/domain/calendar"
+	"github.com/tranche-billing/tranche/domain/money"
+)
+
+const forecastWeeks = 13
+
+// Forecast is the cash that is set to be collected in the 13 weeks from today, if every charge succeeds.
+// What is paused, failed or unknown is left out.
+type Forecast struct {
+	Period
+	TimeZone string         `json:"time_zone"`
+	Lines    []ForecastLine `json:"data"`
+}
+
+// ForecastLine is one currency's weeks.
+type ForecastLine struct {
+	Currency money.Currency `json:"currency"`
+	Total    Expected       `json:"total"`
+	Weeks    []ForecastWeek `json:"weeks"`
+}
+
+// ForecastWeek is seven days. The first also takes what is in flight, and what is late and still set to be tried.
+type ForecastWeek struct {
+	Period
+	Expected
+}
+
+// Expected is cash to come: from installments that exist, and from those that schedules have yet to make.
+type Expected struct {
+	Installments Sum          `json:"installments"`
+	Recurring    Sum          `json:"recurring"`
+	Amount       money.Amount `json:"amount"`
+}
+
+// Forecast counts each installment in the week of its next attempt.
+func (s *Service) Forecast(ctx context.Context) (Forecast, error) {
+	return read(ctx, s, func(ctx context.Context, tx *gorm.DB) (Forecast, error) {
+		starts := []calendar.Date{s.Date()}
+		for week := range forecastWeeks {
+			starts = append(starts, starts[week].AddDays(7))
+		}
+
+		groups, err := s.expectedByWeek(tx, starts)
+		if err != nil {
+			return Forecast{}, err
+		}
+
+		lines := linesOf(func(c money.Currency) ForecastLine {
+			return ForecastLine{Currency: c, Weeks: each(starts[:forecastWeeks], func(start calendar.Date) ForecastWeek {
+				return ForecastWeek{Period: Period{From: start, To: start.AddDays(6)}}
+			})}
+		})
+
+		var sums adder
+
+		for _, group := range groups {
+			for _, expected := range lines.of(group.Currency).during(group.Week) {
+				sums.count(&expected.Installments, group.Count, group.Amount)
+				sums.add(&expected.Amount, group.Amount)
+			}
+		}
+
+		err = s.occurrences(ctx, starts, func(week, count int, amount money.Amount, currency money.Currency) {
+			for _, expected := range lines.of(currency).during(week) {
+				sums.count(&expected.Recurring, int64(count), sums.times(count, amount))
+				sums.add(&expected.Amount, sums.times(count, amount))
+			}
+		})
+
+		period := Period{From: starts[0], To: starts[forecastWeeks].AddDays(-1)}
+
+		return Forecast{Period: period, TimeZone: s.zone.String(), Lines: lines.sorted()}, cmp.Or(err, sums.err)
+	})
+}
+
+// during gives the two places in which a week's money counts.
+func (l *ForecastLine) during(week int) [2]*Expected {
+	return [2]*Expected{&l.Weeks[week].Expected, &l.Total}
+}
+
+type weekTotal struct {
+	Currency money.Currency
+	Week     int
+	Count    int64
+	Amount   exact
+}
+
+func (s *Service) expectedByWeek(tx *gorm.DB, starts []calendar.Date) (groups []weekTotal, err error) {
+	parameters := named{"end": s.startOf(starts[forecastWeeks])}
+
+	awaiting, err := s.awaitingAttempt(tx, parameters)
+	if err != nil {
+		return nil, err
+	}
+
+	week := strings.Join(each(starts[1:forecastWeeks], func(start calendar.Date) string {
+		return fmt.Sprintf("(wake_at >= %d)", s.startOf(start))
+	}), " + ")
+
+	err = tx.Raw(`SELECT currency, `+week+` AS week, COUNT(*) AS count, SUM(balance) AS amount`+awaiting+`AND wake_at < @end GROUP BY 1, 2
+		UNION ALL SELECT currency, 0, COUNT(*), SUM(balance) FROM installments
+		WHERE status IN ('charging', 'pending') AND balance > 0 GROUP BY currency`, parameters).Scan(&groups).Error
+
+	return groups, err
+}

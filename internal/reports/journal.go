@@ -1,0 +1,151 @@
+package reports
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"gorm.io/gorm"
+
+	"github.com/tranche-billing/tranche/domain/calendar"
+	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/domain/money"
+)
+
+// Journal is a period's ledger in double entry, summed by day and kind.
+type Journal struct {
+	Period
+	TimeZone string         `json:"time_zone"`
+	Closed   bool           `json:"closed"`
+	Entries  []JournalEntry `json:"data"`
+	Totals   []JournalTotal `json:"totals"`
+}
+
+// JournalEntry is one day's entries of one kind. Its debits equal its credits.
+type JournalEntry struct {
+	// Reference is the same each time that the journal is made.
+	Reference string         `json:"reference"`
+	Date      calendar.Date  `json:"date"`
+	Currency  money.Currency `json:"currency"`
+	Memo      string         `json:"memo"`
+	Postings  []Posting      `json:"postings"`
+}
+
+// Posting is an account's debit or credit.
+type Posting struct {
+	Account string       `json:"account"`
+	Debit   money.Amount `json:"debit"`
+	Credit  money.Amount `json:"credit"`
+}
+
+// JournalTotal is one currency's debits and credits, in all and by account.
+type JournalTotal struct {
+	Currency money.Currency `json:"currency"`
+	Debit    money.Amount   `json:"debit"`
+	Credit   money.Amount   `json:"credit"`
+	Accounts []Posting      `json:"accounts"`
+}
+
+var memos = map[installment.EntryKind]string{
+	installment.EntryPrincipal: "New plans", installment.EntryInterest: "Interest",
+	installment.EntryCharge: "Charges", installment.EntryPayment: "Payments made elsewhere",
+	installment.EntryReversal: "Returns and disputes", installment.EntryRefund: "Refunds",
+	installment.EntryCredit: "Credits", installment.EntryWriteOff: "Write-offs", installment.EntryCancellation: "Cancellations",
+	installment.EntryApplied: "Overpayments applied", installment.EntryMove: "Moves between installments",
+}
+
+// Journal reports on a period, by default this month so far.
+func (s *Service) Journal(ctx context.Context, period Period) (Journal, error) {
+	return read(ctx, s, func(ctx context.Context, tx *gorm.DB) (Journal, error) {
+		period, err := s.settle(period, startOfMonth)
+		if err != nil {
+			return Journal{}, err
+		}
+
+		var totals []dayTotal
+
+		err = tx.Raw(`SELECT date, currency, kind, elsewhere, SUM(owed) AS owed, SUM(overpaid) AS overpaid, SUM(cash) AS cash
+			FROM ledger_totals WHERE date BETWEEN ? AND ? GROUP BY 1, 2, 3, 4 ORDER BY 1, 2, 3, 4`, period.From, period.To).Scan(&totals).Error
+		if err != nil {
+			return Journal{}, err
+		}
+
+		var sums adder
+
+		journal := Journal{Period: period, TimeZone: s.zone.String(), Entries: []JournalEntry{}}
+		lines := linesOf(func(c money.Currency) JournalTotal { return JournalTotal{Currency: c} })
+
+		for _, total := range totals {
+			if entry := s.journalEntry(&sums, total); len(entry.Postings) > 0 {
+				journal.Entries = append(journal.Entries, entry)
+				lines.of(entry.Currency).add(&sums, entry.Postings)
+			}
+		}
+
+		journal.Totals = lines.sorted()
+		journal.Closed, err = s.isClosed(ctx, period.To)
+
+		return journal, cmp.Or(err, sums.err)
+	})
+}
+
+func (s *Service) journalEntry(sums *adder, total dayTotal) JournalEntry {
+	entry := JournalEntry{Date: total.Date, Currency: total.Currency, Memo: memos[total.Kind]}
+	cash, name := s.accounts.Gateway, string(total.Kind)
+
+	if total.Elsewhere {
+		cash = s.accounts.Bank
+
+		if total.Kind == installment.EntryReversal {
+			entry.Memo, name = "Payments reversed", "payment_reversal"
+		}
+	}
+
+	entry.Reference = total.Date.Format("20060102") + "-" + string(total.Currency) + "-" + name
+
+	var rest money.Amount
+
+	sums.add(&rest, -total.Owed, -total.Cash, total.Overpaid)
+
+	var debits, credits []Posting
+
+	for _, side := range []Posting{
+		{Account: cash, Debit: money.Amount(total.Cash)},
+		{Account: s.accounts.Receivable, Debit: money.Amount(total.Owed)},
+		{Account: s.accounts.Overpaid, Debit: money.Amount(-total.Overpaid)},
+		{Account: s.counterAccount(total.Kind), Debit: rest},
+	} {
+		if side.Debit > 0 {
+			debits = append(debits, side)
+		} else if side.Debit < 0 {
+			credits = append(credits, Posting{Account: side.Account, Credit: -side.Debit})
+		}
+	}
+
+	entry.Postings = append(debits, credits...)
+
+	return entry
+}
+
+// counterAccount takes whatever an entry's debt, overpayment and cash leave unbalanced.
+func (s *Service) counterAccount(kind installment.EntryKind) string {
+	return cmp.Or(map[installment.EntryKind]string{
+		installment.EntryPrincipal: s.accounts.Revenue, installment.EntryInterest: s.accounts.Interest,
+		installment.EntryCredit: s.accounts.Credits, installment.EntryCancellation: s.accounts.Cancellations,
+		installment.EntryWriteOff: s.accounts.WriteOffs, installment.EntryRefund: s.accounts.Refunds,
+	}[kind], s.accounts.Suspense)
+}
+
+func (t *JournalTotal) add(sums *adder, postings []Posting) {
+	for _, posting := range postings {
+		index := slices.IndexFunc(t.Accounts, func(p Posting) bool { return p.Account == posting.Account })
+		if index < 0 {
+			index, t.Accounts = len(t.Accounts), append(t.Accounts, Posting{Account: posting.Account})
+		}
+
+		sums.add(&t.Debit, exact(posting.Debit))
+		sums.add(&t.Credit, exact(posting.Credit))
+		sums.add(&t.Accounts[index].Debit, exact(posting.Debit))
+		sums.add(&t.Accounts[index].Credit, exact(posting.Credit))
+	}
+}

@@ -1,0 +1,119 @@
+// Package reports answers finance's questions from the books: did today's run happen, what needs a
+// person, where is this payment, and do the months tie out. It also writes every list as a file.
+// Currencies are never added together, and days are those of the books' zone.
+// It imports the domain, the books, and the packages for roles, the audit trail and spreadsheets.
+package reports
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"gorm.io/gorm"
+
+	"github.com/tranche-billing/tranche/domain/calendar"
+	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/internal/auth"
+	"github.com/tranche-billing/tranche/internal/books"
+	"github.com/tranche-billing/tranche/internal/config"
+	"github.com/tranche-billing/tranche/persistence"
+)
+
+const (
+	defaultLimit = 100
+	maxLimit     = 1000
+)
+
+// Options are what a [Service] needs besides the books.
+type Options struct {
+	// Now is business time.
+	Now      func() time.Time
+	Zone     *time.Location
+	Accounts config.Accounts
+}
+
+// Service runs the reports. Reading needs the viewer role, and writing the operator role.
+// A request that it turns down is an *installment.Refusal.
+type Service struct {
+	db       *persistence.DB
+	books    *books.Store
+	now      func() time.Time
+	zone     *time.Location
+	accounts config.Accounts
+	sources  []Source
+}
+
+// New returns the reports on those books.
+func New(db *persistence.DB, store *books.Store, options Options) *Service {
+	s := &Service{db: db, books: store, now: options.Now, zone: options.Zone, accounts: options.Accounts}
+	s.sources = []Source{s.unmatchedCharges, s.blockedMethods}
+
+	return s
+}
+
+// Zone is the zone whose days the reports use.
+func (s *Service) Zone() *time.Location { return s.zone }
+
+// Date is today in that zone.
+func (s *Service) Date() calendar.Date { return calendar.DateOf(s.now(), s.zone) }
+
+// read runs a viewer's report on one view of the books, so that its figures agree with each other.
+func read[T any](ctx context.Context, s *Service, report func(context.Context, *gorm.DB) (T, error)) (result T, err error) {
+	if _, err := auth.Require(ctx, auth.Viewer); err != nil {
+		return result, err
+	}
+
+	err = s.db.Snapshot(ctx, func(ctx context.Context, tx *gorm.DB) (err error) {
+		result, err = report(ctx, tx)
+
+		return err
+	})
+
+	return result, explainOverflow(err)
+}
+
+// named holds a query's @parameters.
+type named = map[string]any
+
+// startOf is the day's first instant, as the tables store instants.
+func (s *Service) startOf(day calendar.Date) int64 { return day.At(0, s.zone).UnixMicro() }
+
+// index makes a query use that index. Left to itself, a planner with no statistics prefers the one
+// on status, which can lead it through half of the table.
+func (s *Service) index(name string) string {
+	if s.db.Dialect() == persistence.MySQL {
+		return " FORCE INDEX (" + name + ") "
+	}
+
+	return " INDEXED BY " + name + " "
+}
+
+// thenJoin is a join that reads its tables in the order written.
+func (s *Service) thenJoin() string {
+	if s.db.Dialect() == persistence.MySQL {
+		return " STRAIGHT_JOIN "
+	}
+
+	return " CROSS JOIN "
+}
+
+func limitOf(paging books.Paging) int {
+	if paging.Limit <= 0 {
+		return defaultLimit
+	}
+
+	return min(paging.Limit, maxLimit)
+}
+
+// pageOf takes up to one item more than the limit, which shows that another page follows.
+func pageOf[T any](items []T, limit int, cursor func(T) string) books.Page[T] {
+	if len(items) <= limit {
+		return books.Page[T]{Items: append([]T{}, items...)}
+	}
+
+	return books.Page[T]{Items: items[:limit], Next: cursor(items[limit-1])}
+}
+
+func invalid(field, format string, values ...any) error {
+	return &installment.Refusal{Kind: installment.Invalid, Field: field, Reason: fmt.Sprintf(format, values...)}
+}

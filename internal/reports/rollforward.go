@@ -1,0 +1,102 @@
+package reports
+
+import (
+	"cmp"
+	"context"
+
+	"gorm.io/gorm"
+
+	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/domain/money"
+)
+
+// RollForward explains how what is owed changed over a period.
+type RollForward struct {
+	Period
+	TimeZone string `json:"time_zone"`
+	// Closed is true when the whole period is closed, and the figures are final.
+	Closed bool              `json:"closed"`
+	Lines  []RollForwardLine `json:"data"`
+}
+
+// RollForwardLine is one currency's roll-forward. Closing is the aging total on the last day:
+//
+//	opening + new + interest - cash - credits - write-offs + reversals + refunds owed again + moved = closing
+type RollForwardLine struct {
+	Currency money.Currency `json:"currency"`
+	Opening  money.Amount   `json:"opening"`
+	New      money.Amount   `json:"new"`
+	Interest money.Amount   `json:"interest"`
+	// Cash is the money that paid debts, whether it came in then or had been overpaid before.
+	Cash money.Amount `json:"cash"`
+	// Credits is all that was let go other than by a write-off. Cancelled is the part of it that was cancelled.
+	Credits          money.Amount `json:"credits"`
+	Cancelled        money.Amount `json:"cancelled"`
+	WriteOffs        money.Amount `json:"write_offs"`
+	Reversals        money.Amount `json:"reversals"`
+	RefundsOwedAgain money.Amount `json:"refunds_owed_again"`
+	// Moved is zero, unless the two sides of a move between installments fell in different periods.
+	Moved   money.Amount `json:"moved"`
+	Closing money.Amount `json:"closing"`
+	// Overpaid is held for payers on the last day. It is no part of the sum.
+	Overpaid money.Amount `json:"overpaid"`
+}
+
+// RollForward reports on a period, by default this month so far. [ParseMonth] gives a month's.
+func (s *Service) RollForward(ctx context.Context, period Period) (RollForward, error) {
+	return read(ctx, s, func(ctx context.Context, tx *gorm.DB) (RollForward, error) {
+		period, err := s.settle(period, startOfMonth)
+		if err != nil {
+			return RollForward{}, err
+		}
+
+		var totals []dayTotal
+
+		err = tx.Raw(`SELECT currency, CASE WHEN date < ? THEN '' ELSE kind END AS kind, SUM(owed) AS owed, SUM(overpaid) AS overpaid
+			FROM ledger_totals WHERE date <= ? GROUP BY 1, 2`, period.From, period.To).Scan(&totals).Error
+		if err != nil {
+			return RollForward{}, err
+		}
+
+		var sums adder
+
+		lines := linesOf(func(c money.Currency) RollForwardLine { return RollForwardLine{Currency: c} })
+		for _, total := range totals {
+			lines.of(total.Currency).add(&sums, total)
+		}
+
+		closed, err := s.isClosed(ctx, period.To)
+
+		return RollForward{Period: period, TimeZone: s.zone.String(), Closed: closed, Lines: lines.sorted()}, cmp.Or(err, sums.err)
+	})
+}
+
+// add takes a total with no kind for all that came before the period.
+func (l *RollForwardLine) add(sums *adder, total dayTotal) {
+	sums.add(&l.Closing, total.Owed)
+	sums.add(&l.Overpaid, total.Overpaid)
+
+	switch total.Kind {
+	case "":
+		sums.add(&l.Opening, total.Owed)
+	case installment.EntryPrincipal:
+		sums.add(&l.New, total.Owed)
+	case installment.EntryInterest:
+		sums.add(&l.Interest, total.Owed)
+	case installment.EntryCharge, installment.EntryPayment, installment.EntryApplied:
+		sums.add(&l.Cash, -total.Owed)
+	case installment.EntryCancellation:
+		sums.add(&l.Credits, -total.Owed)
+		sums.add(&l.Cancelled, -total.Owed)
+	case installment.EntryCredit:
+		sums.add(&l.Credits, -total.Owed)
+	case installment.EntryWriteOff:
+		sums.add(&l.WriteOffs, -total.Owed)
+	case installment.EntryReversal:
+		sums.add(&l.Reversals, total.Owed)
+	case installment.EntryRefund:
+		sums.add(&l.RefundsOwedAgain, total.Owed)
+	case installment.EntryMove:
+		sums.add(&l.Moved, total.Owed)
+	}
+}

@@ -1,0 +1,136 @@
+package reports
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/domain/money"
+	"github.com/tranche-billing/tranche/internal/typed"
+	"github.com/tranche-billing/tranche/persistence"
+)
+
+const maxSearchWords = 6
+
+// byID takes an id in any case. An idempotency key leads to its installment, and a payment's id to its plan.
+func byID(_ context.Context, text string) ([]string, error) {
+	const numberDigits = 4
+
+	prefix, rest, _ := strings.Cut(strings.ToLower(text), "_")
+	rest, _, _ = strings.Cut(strings.ToUpper(rest), "-")
+
+	if prefix == "pay" && len(rest) > numberDigits {
+		prefix, rest = "plan", rest[:len(rest)-numberDigits]
+	}
+
+	return []string{prefix + "_" + rest}, nil
+}
+
+func (s *Service) byExternalID(ctx context.Context, text string) ([]string, error) {
+	var ids []string
+
+	err := s.db.Read(ctx).Raw("SELECT id FROM plans WHERE external_id = ? UNION ALL SELECT id FROM schedules WHERE external_id = ?",
+		text, text).Scan(&ids).Error
+
+	return append(ids, string(installment.PayerIDOf(text))), err
+}
+
+func (s *Service) byReference(ctx context.Context, text string) ([]string, error) {
+	ids, err := s.books.Mentioning(ctx, text, hitsPerWay+1)
+	if err != nil {
+		return nil, err
+	}
+
+	unmatched, err := s.unmatchedCharges(ctx)
+	for _, e := range unmatched {
+		if e.Charge == text {
+			ids = append(ids, string(e.Payer.ID))
+		}
+	}
+
+	return ids, err
+}
+
+var likeEscaper = strings.NewReplacer("!", "!!", "%", "!%", "_", "!_")
+
+// byName finds the payers whose name or email holds every word.
+func (s *Service) byName(ctx context.Context, text string) ([]string, error) {
+	query := s.db.Read(ctx).Table("payers")
+	words := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r == ',' })
+
+	if len(words) == 0 {
+		return nil, nil
+	}
+
+	for _, word := range words[:min(len(words), maxSearchWords)] {
+		var (
+			tests    []string
+			patterns []any
+		)
+
+		for _, spelling := range s.spellings(word) {
+			pattern := "%" + likeEscaper.Replace(spelling) + "%"
+			tests, patterns = append(tests, "name LIKE ? ESCAPE '!' OR email LIKE ? ESCAPE '!'"), append(patterns, pattern, pattern)
+		}
+
+		query = query.Where(strings.Join(tests, " OR "), patterns...)
+	}
+
+	var ids []string
+
+	err := query.Limit(hitsPerWay+1).Pluck("id", &ids).Error
+
+	return ids, err
+}
+
+// spellings gives a word's usual cases where the database needs them: SQLite ignores case only in ASCII.
+func (s *Service) spellings(word string) []string {
+	if s.db.Dialect() != persistence.SQLite || utf8.RuneCountInString(word) == len(word) {
+		return []string{word}
+	}
+
+	lower := strings.ToLower(word)
+	first, size := utf8.DecodeRuneInString(lower)
+
+	return slices.Compact(slices.Sorted(slices.Values([]string{word, lower, strings.ToUpper(word), string(unicode.ToTitle(first)) + lower[size:]})))
+}
+
+// byAmount finds the installments for that amount, in each currency in use and under either decimal mark.
+// It takes those that are due nearest to today.
+func (s *Service) byAmount(ctx context.Context, text string) ([]string, error) {
+	if !typed.LooksLikeAmount(text) {
+		return nil, nil
+	}
+
+	var currencies []money.Currency
+	if err := s.db.Read(ctx).Raw("SELECT DISTINCT currency FROM ledger_totals").Scan(&currencies).Error; err != nil {
+		return nil, err
+	}
+
+	var (
+		tests  []string
+		values []any
+	)
+
+	for _, currency := range currencies {
+		for _, mark := range []typed.Decimal{typed.Point, typed.Comma} {
+			if amount, err := mark.ParseAmount(text, currency); err == nil && amount > 0 {
+				tests, values = append(tests, "(face_value = ? AND currency = ?)"), append(values, amount, currency)
+			}
+		}
+	}
+
+	if len(tests) == 0 {
+		return nil, nil
+	}
+
+	var ids []string
+
+	err := s.db.Read(ctx).Raw("SELECT id FROM installments WHERE "+strings.Join(tests, " OR ")+" ORDER BY ABS(due_date - ?), id LIMIT ?",
+		append(values, s.Date(), hitsPerWay+1)...).Scan(&ids).Error
+
+	return ids, err
+}

@@ -1,0 +1,183 @@
+package reports
+
+import (
+	"cmp"
+	"context"
+
+	"gorm.io/gorm"
+
+	"github.com/tranche-billing/tranche/domain/calendar"
+	"github.com/tranche-billing/tranche/domain/money"
+)
+
+// Figure names a number on the day's page, so that its rows can be asked for.
+type Figure string
+
+// The figures. Due is the sum of the seven that follow it.
+const (
+	Due          Figure = "due"
+	Collected    Figure = "collected"
+	Pending      Figure = "pending" // being charged, or accepted and not yet settled
+	Retrying     Figure = "retrying"
+	Failed       Figure = "failed"
+	Unknown      Figure = "unknown"
+	Held         Figure = "held" // paused, or put off by a rule
+	NotAttempted Figure = "not_attempted"
+	Tomorrow     Figure = "tomorrow"
+)
+
+// Parts lists the figures that add up to [Due].
+func Parts() []Figure {
+	return []Figure{Collected, Pending, Retrying, Failed, Unknown, Held, NotAttempted}
+}
+
+// Today says what has become of one day's collection, and what the next day holds.
+type Today struct {
+	Date     calendar.Date  `json:"date"`
+	TimeZone string         `json:"time_zone"`
+	Lines    []TodayLine    `json:"data"`
+	Progress Progress       `json:"progress"`
+	Tomorrow []TomorrowLine `json:"tomorrow"`
+}
+
+// TodayLine is one currency's day. The amounts add up to Due's. An installment that is partly
+// collected counts under two figures, and once under Due.
+type TodayLine struct {
+	Currency     money.Currency `json:"currency"`
+	Due          Sum            `json:"due"`
+	Collected    Sum            `json:"collected"`
+	Pending      Sum            `json:"pending"`
+	Retrying     Sum            `json:"retrying"`
+	Failed       Sum            `json:"failed"`
+	Unknown      Sum            `json:"unknown"`
+	Held         Sum            `json:"held"`
+	NotAttempted Sum            `json:"not_attempted"`
+}
+
+// Of gives [Due] or one of its [Parts].
+func (l TodayLine) Of(figure Figure) Sum { return *l.at(figure) }
+
+func (l *TodayLine) at(figure Figure) *Sum {
+	return cmp.Or(map[Figure]*Sum{
+		Due: &l.Due, Collected: &l.Collected, Pending: &l.Pending, Retrying: &l.Retrying,
+		Failed: &l.Failed, Unknown: &l.Unknown, Held: &l.Held, NotAttempted: &l.NotAttempted,
+	}[figure], &Sum{})
+}
+
+// Progress counts the day's installments in all currencies. The other four add up to Total.
+type Progress struct {
+	Total int64 `json:"total"`
+	// Done need nothing more from today's run, whatever their outcome.
+	Done     int64 `json:"done"`
+	Charging int64 `json:"charging"`
+	// Waiting have reached their time, and Later have not.
+	Waiting int64 `json:"waiting"`
+	Later   int64 `json:"later"`
+}
+
+// Running reports whether there is work to do right now.
+func (p Progress) Running() bool { return p.Charging+p.Waiting > 0 }
+
+// TomorrowLine is what will be charged on the next day, in one currency.
+type TomorrowLine struct {
+	Currency money.Currency `json:"currency"`
+	Total    Sum            `json:"total"`
+	// Installments exist, and are the rows of [Tomorrow]. Recurring are those that schedules have yet to make.
+	Installments Sum `json:"installments"`
+	Recurring    Sum `json:"recurring"`
+}
+
+// Today reports on a day's installments as they stand now. The zero day is today.
+func (s *Service) Today(ctx context.Context, day calendar.Date) (Today, error) {
+	return read(ctx, s, func(ctx context.Context, tx *gorm.DB) (today Today, err error) {
+		today = Today{Date: cmp.Or(day, s.Date()), TimeZone: s.zone.String()}
+
+		if today.Lines, today.Progress, err = s.dayLines(tx, today.Date); err != nil {
+			return today, err
+		}
+
+		today.Tomorrow, err = s.tomorrowLines(ctx, tx, today.Date.AddDays(1))
+
+		return today, err
+	})
+}
+
+func (s *Service) dayLines(tx *gorm.DB, day calendar.Date) ([]TodayLine, Progress, error) {
+	query, parameters, err := s.dayQuery(tx, day)
+	if err != nil {
+		return nil, Progress{}, err
+	}
+
+	var groups []struct {
+		Currency                                money.Currency
+		Figure                                  Figure
+		Total, Paying, Owing, Charging, Waiting int64
+		Collected, Balance                      exact
+	}
+
+	err = tx.Raw(`SELECT currency, figure, COUNT(*) AS total, SUM(collected > 0) AS paying, SUM(balance > 0) AS owing,
+		SUM(status = 'charging') AS charging, SUM(try_at <= @now) AS waiting, SUM(collected) AS collected, SUM(balance) AS balance
+		FROM (`+query+`) AS work WHERE collected + balance > 0 GROUP BY currency, figure`, parameters).Scan(&groups).Error
+
+	var (
+		sums     adder
+		progress Progress
+		lines    = linesOf(func(c money.Currency) TodayLine { return TodayLine{Currency: c} })
+	)
+
+	for _, group := range groups {
+		line := lines.of(group.Currency)
+		sums.count(&line.Collected, group.Paying, group.Collected)
+		sums.count(line.at(group.Figure), group.Owing, group.Balance)
+		sums.count(&line.Due, group.Total, group.Collected)
+		sums.add(&line.Due.Amount, group.Balance)
+
+		progress.Total, progress.Charging = progress.Total+group.Total, progress.Charging+group.Charging
+		if group.Figure == NotAttempted {
+			progress.Waiting, progress.Later = progress.Waiting+group.Waiting, progress.Later+group.Total-group.Waiting
+		}
+	}
+
+	progress.Done = progress.Total - progress.Charging - progress.Waiting - progress.Later
+
+	return lines.sorted(), progress, cmp.Or(err, sums.err)
+}
+
+func (s *Service) tomorrowLines(ctx context.Context, tx *gorm.DB, day calendar.Date) ([]TomorrowLine, error) {
+	parameters := named{"start": s.startOf(day), "end": s.startOf(day.AddDays(1))}
+
+	awaiting, err := s.awaitingAttempt(tx, parameters)
+	if err != nil {
+		return nil, err
+	}
+
+	var groups []struct {
+		Currency money.Currency
+		Count    int64
+		Amount   exact
+	}
+
+	err = tx.Raw("SELECT currency, COUNT(*) AS count, SUM(balance) AS amount"+awaiting+
+		"AND wake_at >= @start AND wake_at < @end GROUP BY currency", parameters).Scan(&groups).Error
+	if err != nil {
+		return nil, err
+	}
+
+	var sums adder
+
+	lines := linesOf(func(c money.Currency) TomorrowLine { return TomorrowLine{Currency: c} })
+
+	for _, group := range groups {
+		line := lines.of(group.Currency)
+		sums.count(&line.Installments, group.Count, group.Amount)
+		sums.count(&line.Total, group.Count, group.Amount)
+	}
+
+	err = s.occurrences(ctx, []calendar.Date{day, day.AddDays(1)}, func(_, count int, amount money.Amount, currency money.Currency) {
+		line := lines.of(currency)
+		sums.count(&line.Recurring, int64(count), sums.times(count, amount))
+		sums.count(&line.Total, int64(count), sums.times(count, amount))
+	})
+
+	return lines.sorted(), cmp.Or(err, sums.err)
+}
