@@ -51,6 +51,7 @@ func TestEverySettingIsReadHoweverTheFileWasSaved(t *testing.T) {
 	want := config.Config{
 		TimeZone: paris,
 		Sweep:    time.Minute,
+		Accounts: config.Default().Accounts,
 		Outbound: config.Outbound{
 			Allow: []netip.Prefix{netip.MustParsePrefix("127.0.0.0/8"), netip.MustParsePrefix("::1/128")},
 		},
@@ -94,7 +95,7 @@ func TestAMistakeIsOneLineThatNamesItsPlace(t *testing.T) {
 	const acme = "gateways:\n  acme:\n    type: http\n"
 
 	for text, want := range map[string]string{
-		"timezone: UTC":                                    "line 1: timezone is not a setting here: use gateways, outbound, sweep, time_zone",
+		"timezone: UTC":                                    "line 1: timezone is not a setting here: use accounts, gateways, oidc, outbound, public_url, sweep, time_zone",
 		"time_zone: Mars/Olympus":                          "time_zone must be an IANA time zone",
 		"time_zone: Local":                                 "time_zone must be an IANA time zone",
 		"sweep: 15":                                        "sweep must be a duration",
