@@ -17,6 +17,7 @@ import (
 	"github.com/tranche-billing/tranche/internal/gateway/remote"
 	"github.com/tranche-billing/tranche/internal/outbound"
 	"github.com/tranche-billing/tranche/runtime"
+	"github.com/tranche-billing/tranche/runtime/memstore"
 )
 
 func TestConformance(t *testing.T) {
@@ -152,4 +153,21 @@ func TestAnotherKindsWorkIsSignedAndItsReportIsNotACharge(t *testing.T) {
 
 	assert.Nil(t, s.post(completion(regexp.MustCompile(`req_\w+`).FindString(body))).Charge)
 	assert.Equal(t, map[string]string{"Paper": "2 sheets"}, (<-heard).Resources)
+}
+
+func TestEitherOfTwoNodesLearnsOfActorsAndGivesWork(t *testing.T) {
+	store := memstore.New(runtime.SystemClock{})
+	share := func(_ *remote.Options, config *runtime.Config) { config.Store = store }
+
+	first := open(t, share)
+	first.post(first.registration())
+
+	second := open(t, share)
+	require.NoError(t, second.Refresh(t.Context()))
+	assert.Equal(t, concurrency, second.floor.Room())
+
+	second.charge(1)
+	assert.Len(t, first.received, 1)
+	assert.Equal(t, http.StatusConflict, second.refusal(humType, quitNotice()).Status)
+	assert.Equal(t, "floor", first.post(completion("inst_1-1")).Gateway)
 }
