@@ -1,6 +1,7 @@
 package apptest
 
 import (
+	"fmt"
 	"maps"
 	"net/http"
 	"time"
@@ -99,6 +100,25 @@ func (c Client) Enqueue(fields Object) Installment {
 	c.T.Helper()
 
 	return Decode[Installment](c.Post("/v1/installments", With(fields)).Expect(http.StatusCreated))
+}
+
+// EnqueueMany makes installments of 10.00 in batches, each for a payer of its own unless the fields say otherwise.
+func (c Client) EnqueueMany(count int, fields Object) []Installment {
+	c.T.Helper()
+
+	made := make([]Installment, 0, count)
+
+	for len(made) < count {
+		items := make([]Object, min(count-len(made), 1000))
+		for index := range items {
+			items[index] = With(Object{"amount": 1000, "payer": Object{"external_id": fmt.Sprint("cus-", len(made)+index)}})
+			maps.Copy(items[index], fields)
+		}
+
+		made = append(made, Decode[List[Installment]](c.Post("/v1/installments/batch", Object{"items": items}).Expect(http.StatusOK)).Data...)
+	}
+
+	return made
 }
 
 // MakePlan makes a plan from [With] those fields.
