@@ -19,12 +19,13 @@ func (s *server) gatewayRoutes() {
 	get(s, route{id: "listGateways", path: "/v1/gateways", summary: "How each gateway is doing, as this node sees it"}, s.listGateways)
 
 	events := route{id: "receiveGatewayEvent", path: "/v1/gateways/{name}/events", summary: "Take a gateway's signed event"}.operation(http.MethodPost)
-	events.Security = []map[string][]string{{}}
+	events.Security, events.SkipValidateBody = []map[string][]string{{}}, true
 	huma.Register(s.huma, events, s.receiveEvent)
 	s.huma.OpenAPI().Paths[events.Path].Post.RequestBody.Required = false // an empty body is unsigned, and so 401
 
-	reports := route{id: "tellResourceManager", path: "/v1/resource-manager", summary: "Register, quit or report as a remote actor"}
-	huma.Register(s.huma, reports.operation(http.MethodPost), s.tellResourceManager)
+	reports := route{id: "tellResourceManager", path: "/v1/resource-manager", summary: "Register, quit or report as a remote actor"}.operation(http.MethodPost)
+	reports.SkipValidateBody = true
+	huma.Register(s.huma, reports, s.tellResourceManager)
 }
 
 type gatewayJSON struct {

@@ -28,9 +28,7 @@ func (a *App) makeGateways() (map[string]gateway.Gateway, error) {
 			return nil, fmt.Errorf("gateway %s: %w", name, err)
 		}
 
-		if gateways[name] = made; !configured[name].Lookups {
-			gateways[name] = withoutLookups{made}
-		}
+		gateways[name] = made
 	}
 
 	if a.options.Mode == books.Test {
@@ -55,7 +53,7 @@ func (a *App) makeGateway(name string, g config.Gateway) (gateway.Gateway, error
 		return a.remote.Gateway(name), nil
 	default:
 		return httpgateway.New(httpgateway.Options{
-			URL: g.URL, Secret: g.Secret,
+			URL: g.URL, Secret: g.Secret, NoLookups: !g.Lookups,
 			Concurrency: g.Concurrency, PerSecond: g.Rate, Timeout: g.Timeout, KeyLifetime: g.KeyLifetime,
 		})
 	}
@@ -79,14 +77,4 @@ func (a *App) makeRemote(configured map[string]config.Gateway) (err error) {
 	a.remote, err = remote.New(options)
 
 	return err
-}
-
-// withoutLookups is a gateway whose settings say that it cannot list its charges.
-type withoutLookups struct{ gateway.Gateway }
-
-func (g withoutLookups) Limits() gateway.Limits {
-	limits := g.Gateway.Limits()
-	limits.Lookups = false
-
-	return limits
 }

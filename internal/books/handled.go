@@ -13,7 +13,12 @@ import (
 // handled keeps a command's answer for its idempotency key, and its line in the audit trail.
 func (b *batch) handled(h protocol.Handled) {
 	if claim := h.Command.Claim; claim.Key != "" {
-		b.receipts = append(b.receipts, receiptRowOf(claim, []byte(pack(h.Outcome))))
+		receipt := receiptRowOf(claim, []byte(pack(h.Outcome)))
+		if payer := h.Outcome.After.Payer; payer != nil {
+			receipt.PayerID = optional(payer.ID)
+		}
+
+		b.receipts = append(b.receipts, receipt)
 	}
 
 	if h.Outcome.Refusal != nil {

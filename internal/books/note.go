@@ -47,18 +47,3 @@ func (s *Store) Notes(ctx context.Context, subjects []string) ([]Note, error) {
 
 	return notes, err
 }
-
-// noticeErasure takes a payer's change. Before may be nil.
-func (b *batch) noticeErasure(before, after *installment.Payer) {
-	if before != nil && !after.ErasedAt.Equal(before.ErasedAt) && !after.ErasedAt.IsZero() {
-		b.erased = append(b.erased, after.ID)
-	}
-}
-
-func (b *batch) eraseNotes(tx *gorm.DB) error {
-	if len(b.erased) == 0 {
-		return nil
-	}
-
-	return tx.Delete(&noteRow{}, "payer_id IN ?", b.erased).Error
-}

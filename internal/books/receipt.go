@@ -2,6 +2,7 @@ package books
 
 import (
 	"context"
+	"database/sql"
 	"time"
 
 	"gorm.io/gorm"
@@ -16,6 +17,7 @@ type receiptRow struct {
 	KeyHash     string
 	RequestHash string
 	Answer      []byte
+	PayerID     sql.NullString
 	Created     instant `gorm:"column:created_at"`
 }
 

@@ -124,9 +124,10 @@ func (s *Store) write(ctx context.Context, b *batch) error {
 		}
 
 		for _, write := range []func(*gorm.DB) error{
-			b.plans.write, b.installments.write, b.schedules.write, b.writeAttempts, b.writeMentions, b.eraseNotes,
+			b.plans.write, b.installments.write, b.schedules.write, b.writeAttempts, b.writeMentions,
 			func(tx *gorm.DB) error { return appendEvents(tx, b.events) },
 			func(tx *gorm.DB) error { return insert(tx, b.receipts) },
+			b.erase,
 			func(*gorm.DB) error { return audit.Append(ctx, s.db, b.audit...) },
 			func(tx *gorm.DB) error { return s.appendEntries(tx, b.entries) },
 			func(tx *gorm.DB) error { return s.addCounts(tx, b.counts) },

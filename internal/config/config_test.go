@@ -34,6 +34,7 @@ gateways:
   desk:
     type: remote
     role: ${ODD}
+    secret: ${SECRET}
 `
 
 func environment(name string) (string, bool) {
@@ -65,8 +66,8 @@ func TestEverySettingIsReadHoweverTheFileWasSaved(t *testing.T) {
 				Concurrency: 64, Rate: 25, Timeout: 5 * time.Second, KeyLifetime: 24 * time.Hour, Lookups: true,
 			},
 			"desk": {
-				Type: config.Remote, Role: `a: "b" # ${PORT}`,
-				Concurrency: 64, Timeout: 30 * time.Second, KeyLifetime: 24 * time.Hour, Lookups: true,
+				Type: config.Remote, Role: `a: "b" # ${PORT}`, Secret: secret,
+				Concurrency: 64, Timeout: 30 * time.Second, Lookups: true,
 			},
 		},
 	}

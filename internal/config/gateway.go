@@ -29,8 +29,8 @@ type Gateway struct {
 	// URL has no trailing slash. For Stripe it is empty unless it replaces Stripe's own.
 	URL string
 
-	// Secret signs requests to an HTTP gateway and events from it. For Stripe it is the optional
-	// signing secret of the webhook endpoint.
+	// Secret signs requests to an HTTP or remote gateway, and events from an HTTP one. For Stripe
+	// it is the optional signing secret of the webhook endpoint.
 	Secret string
 
 	APIKey string // Stripe only
@@ -40,7 +40,7 @@ type Gateway struct {
 	Rate        int           // calls a second on each node; 0 is no limit
 	Timeout     time.Duration // for one call
 	KeyLifetime time.Duration // how long it remembers an idempotency key; 0 means never resend
-	Lookups     bool          // whether it can list its charges
+	Lookups     bool          // whether an HTTP gateway can list its charges
 }
 
 // Stripe allows 25 requests a second to each endpoint, unless an account's limit is raised.
@@ -72,7 +72,6 @@ func readGateway(entry value) (Gateway, error) {
 		"rate":         into(&g.Rate, countFrom(0)),
 		"timeout":      into(&g.Timeout, durationFrom(time.Millisecond)),
 		"key_lifetime": into(&g.KeyLifetime, durationFrom(0)),
-		"lookups":      into(&g.Lookups, parseBool),
 	}
 
 	// The type decides which other keys there are.
@@ -85,6 +84,7 @@ func readGateway(entry value) (Gateway, error) {
 	case HTTP:
 		known["url"] = into(&g.URL, parseURL)
 		known["secret"] = into(&g.Secret, parseSigningSecret)
+		known["lookups"] = into(&g.Lookups, parseBool)
 		required = []string{"url", "secret"}
 	case Stripe:
 		known["url"] = into(&g.URL, parseURL)
@@ -94,7 +94,9 @@ func readGateway(entry value) (Gateway, error) {
 		g.Rate = stripeRate
 	case Remote:
 		known["role"] = into(&g.Role, parseText)
-		required = []string{"role"}
+		known["secret"] = into(&g.Secret, parseSigningSecret)
+		required = []string{"role", "secret"}
+		g.KeyLifetime = 0 // nothing says that an actor knows a repeated request
 	}
 
 	if err := entry.fields(known); err != nil {

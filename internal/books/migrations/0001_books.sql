@@ -176,11 +176,14 @@ CREATE TABLE status_counts (
   PRIMARY KEY (shard, status)
 ) {{clustered}};
 
--- The first answer to each idempotency key. created_at is real time.
+-- The first answer to each idempotency key. created_at is real time. payer_id is set where the
+-- answer holds a payer's personal details.
 CREATE TABLE receipts (
   key_hash     {{key 64}} NOT NULL PRIMARY KEY,
   request_hash {{key 64}} NOT NULL,
   answer       {{blob}} NOT NULL,
+  payer_id     {{key 40}},
   created_at   BIGINT NOT NULL
 ) {{table}};
 CREATE INDEX receipts_by_age ON receipts (created_at);
+CREATE INDEX receipts_by_payer ON receipts (payer_id){{if .SQLite}} WHERE payer_id IS NOT NULL{{end}};
