@@ -46,7 +46,7 @@ func (v vocabulary) add(messageType reflect.Type) error {
 }
 
 func (v vocabulary) check(message Message) error {
-	if message == nil || v[message.MessageName()] != reflect.TypeOf(message) {
+	if message == nil || v[messageName(message)] != reflect.TypeOf(message) {
 		return fmt.Errorf("%w: %T", ErrUnknownMessage, message)
 	}
 
@@ -65,6 +65,15 @@ func (v vocabulary) decode(name string, payload []byte) (Message, error) {
 	}
 
 	return value.Elem().Interface().(Message), nil
+}
+
+// messageName is empty for what cannot be a message, and never calls through a nil pointer.
+func messageName(message Message) string {
+	if message == nil || reflect.TypeOf(message).Kind() == reflect.Pointer {
+		return ""
+	}
+
+	return message.MessageName()
 }
 
 func nameOf(messageType reflect.Type) string {

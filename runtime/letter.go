@@ -69,12 +69,8 @@ func (n *Node) nextID() string {
 }
 
 func (n *Node) newLetter(to Address, body Message, h header) *letter {
-	l := &letter{header: h, to: to, id: n.nextID(), body: body}
+	l := &letter{header: h, to: to, id: n.nextID(), body: body, name: messageName(body)}
 	l.Correlation = cmp.Or(l.Correlation, l.id)
-
-	if body != nil {
-		l.name = body.MessageName()
-	}
 
 	return l
 }

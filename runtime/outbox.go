@@ -46,7 +46,7 @@ func (t *turn) EmitTo(to Address, key string, request Message) {
 }
 
 func (t *turn) emitTo(l *letter, key string) {
-	if l.body == nil || !storable(l.name, MaxNameBytes) {
+	if l.name == "" || !storable(l.name, MaxNameBytes) {
 		t.fail(fmt.Errorf("%w: %T", ErrUnknownMessage, l.body))
 	}
 

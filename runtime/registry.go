@@ -112,11 +112,9 @@ func (r *registry) addWorker(w *worker) error {
 }
 
 func (r *registry) workerFor(request Message, invocation bool) (*worker, error) {
-	if request != nil {
-		w := r.workers[request.MessageName()]
-		if w != nil && w.invocation == invocation && w.request == reflect.TypeOf(request) {
-			return w, nil
-		}
+	w := r.workers[messageName(request)]
+	if w != nil && w.invocation == invocation && w.request == reflect.TypeOf(request) {
+		return w, nil
 	}
 
 	return nil, fmt.Errorf("%w: no worker of this sort takes %T", ErrUnknownMessage, request)

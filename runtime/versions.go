@@ -67,7 +67,7 @@ func (n *Node) removeVersion(kind string, version, stored int) error {
 	case version == f.version:
 		return fmt.Errorf("%w: new actors get it", ErrInUse)
 	case stored > 0:
-		return fmt.Errorf("%w: by %d actors", ErrInUse, stored)
+		return fmt.Errorf("%w: by %d actor(s)", ErrInUse, stored)
 	}
 
 	for _, a := range n.activations {
