@@ -153,6 +153,8 @@ func pass(t *turn, notice installment.Notice) {
 		t.Send(plan, protocol.Carry{Installment: notice.Installment})
 	case installment.PayoffEnded:
 		t.Send(plan, protocol.EndPayoff{})
+	case installment.ChangeLost:
+		t.Send(plan, protocol.PauseForLostChange{})
 	case installment.StraysAdopted:
 		t.Send(protocol.Payer(payer), protocol.DropStrays{Installment: notice.Installment})
 	}

@@ -57,6 +57,7 @@ func Kind(books *time.Location) runtime.AnyKind {
 			on(books, func(d draft, m protocol.Carry) error { return d.Carry(d.step, m.Installment) }),
 			on(books, endPayoff),
 			on(books, endPause),
+			on(books, pauseForLostChange),
 		},
 	}
 }

@@ -57,6 +57,12 @@ func endPayoff(d draft, _ protocol.EndPayoff) error {
 	return nil
 }
 
+func pauseForLostChange(d draft, _ protocol.PauseForLostChange) error {
+	d.PauseForLostChange(d.step)
+
+	return nil
+}
+
 // endPause resumes as of the pause's end, so that downtime does not make the pause longer.
 func endPause(d draft, _ pauseEnds) error {
 	at := d.Plan.ResumeAt()

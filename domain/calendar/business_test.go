@@ -7,6 +7,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"pgregory.net/rapid"
+
+	"github.com/tranche-billing/tranche/internal/seeded"
 )
 
 func TestBanksCloseOnTheirOwnHolidays(t *testing.T) {
@@ -51,7 +53,7 @@ func TestRollsMoveToBusinessDays(t *testing.T) {
 }
 
 func TestRollsLandOnBusinessDaysAndKeepOrder(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		calendar := rapid.SampledFrom([]Calendar{Weekends, USFed, Target, GB}).Draw(t, "calendar")
 		roll := rapid.SampledFrom([]Roll{Following, Preceding, ModifiedFollowing}).Draw(t, "roll")
 		due := anyDate(t)

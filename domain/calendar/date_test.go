@@ -8,6 +8,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
+
+	"github.com/tranche-billing/tranche/internal/seeded"
 )
 
 func date(t *testing.T, text string) Date {
@@ -46,7 +48,7 @@ func TestDateOfUsesTheZonesWallCalendar(t *testing.T) {
 }
 
 func TestDatesSurviveJSONAndSQL(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		want := rapid.SampledFrom([]Date{0, anyDate(t)}).Draw(t, "or none")
 		fromJSON, fromSQL := MinDate, MinDate
 

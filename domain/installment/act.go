@@ -74,6 +74,7 @@ func (i *Installment) start(step *Step, setting Setting) {
 
 	if cause := i.obstacle(setting); cause != "" {
 		i.stop(step, cause)
+		i.endPayoff(step, setting.Plan)
 
 		return
 	}
@@ -88,6 +89,7 @@ func (i *Installment) start(step *Step, setting Setting) {
 		return
 	case limits.Max > 0 && amount > limits.Max:
 		i.stop(step, StopTooLarge)
+		i.endPayoff(step, setting.Plan)
 
 		return
 	}
@@ -106,7 +108,7 @@ func (i *Installment) start(step *Step, setting Setting) {
 		Method: method.ID, Gateway: method.Gateway, Status: AttemptCharging,
 		FollowUp: FollowUp{StartedAt: step.Now},
 	})
-	i.send(step, &i.Attempts[len(i.Attempts)-1])
+	i.send(step, limits, &i.Attempts[len(i.Attempts)-1])
 }
 
 // obstacle is why no attempt may start on the plan's payment method.
@@ -116,6 +118,8 @@ func (i *Installment) obstacle(setting Setting) Stop {
 	switch {
 	case setting.Plan.Status == PlanCancelled:
 		return StopCancelled
+	case i.inDispute():
+		return StopDisputed
 	case method.IsBlocked() && (!i.Forced || method.Blocked.Retry == RetryNever):
 		return StopMethodBlocked
 	case method.Kind == ACH && i.presentments(method.ID) >= achPresentments:
@@ -183,15 +187,19 @@ func (i *Installment) presentments(method MethodID) int {
 	return count
 }
 
-func (i *Installment) send(step *Step, attempt *Attempt) {
-	i.call(step, Call{Kind: CallCharge, Gateway: attempt.Gateway, Request: attempt.Request, First: !attempt.Sent})
+func (i *Installment) send(step *Step, limits Limits, attempt *Attempt) {
+	i.call(step, limits, Call{Kind: CallCharge, Gateway: attempt.Gateway, Request: attempt.Request, First: !attempt.Sent})
 	attempt.Sent = true
 }
 
-func (i *Installment) lookUp(step *Step, attempt *Attempt) {
-	i.call(step, Call{Kind: CallLookup, Gateway: attempt.Gateway, Request: attempt.Request})
+func (i *Installment) lookUp(step *Step, limits Limits, attempt *Attempt) {
+	i.call(step, limits, Call{Kind: CallLookup, Gateway: attempt.Gateway, Request: attempt.Request})
 }
 
-func (i *Installment) call(step *Step, call Call) {
+func (i *Installment) call(step *Step, limits Limits, call Call) {
+	if !call.First {
+		call.Expires = limits.expiry(step.Now)
+	}
+
 	i.Calling, step.Call = true, &call
 }

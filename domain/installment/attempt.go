@@ -99,15 +99,20 @@ func (i *Installment) lastNumber() int {
 	return last
 }
 
+// attemptOf finds the attempt that a call was about. Adopted charges can share a request, and it
+// was then the one whose check was due first.
 func (i *Installment) attemptOf(call Call) *Attempt {
+	var found *Attempt
+
 	for index := range i.Attempts {
-		attempt := &i.Attempts[index]
-		if attempt.Gateway == call.Gateway && attempt.Request == call.Request {
-			return attempt
+		switch attempt := &i.Attempts[index]; {
+		case attempt.Gateway != call.Gateway || attempt.Request != call.Request:
+		case found == nil, attempt.Open() && (!found.Open() || attempt.CheckAt.Before(found.CheckAt)):
+			found = attempt
 		}
 	}
 
-	return nil
+	return found
 }
 
 func (a *Attempt) finish(status AttemptStatus, at time.Time) {

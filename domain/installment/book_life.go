@@ -51,6 +51,22 @@ func (b *Book) Pause(step *Step, resumeOn calendar.Date) error {
 	return nil
 }
 
+// PauseForLostChange holds the plan for a person, after an adopted charge has shown that a restore
+// lost a payoff, a payment or the like. To go on by the old table could collect the same debt again.
+func (b *Book) PauseForLostChange(step *Step) {
+	if b.mustBeLive() != nil {
+		return
+	}
+
+	if b.Plan.Status != PlanPaused {
+		b.Plan.Status, b.Plan.PausedAt = PlanPaused, step.Now
+	}
+
+	b.Plan.ResumeOn = 0
+	b.hold(true)
+	b.changed(step, PlanWasPaused, 0, string(FlagUnexpected))
+}
+
 // Resume ends a pause. What fell due in it, and all after, moves to the plan's next dates.
 // A plan without a rule moves by the length of the pause.
 func (b *Book) Resume(step *Step) error { return b.ResumeAsOf(step, step.Now) }

@@ -35,6 +35,10 @@ func (b *Book) Spread(step *Step, count int, start calendar.Date) error {
 		return conflict("all that is owed is in flight or in dispute")
 	}
 
+	if err := mustBeMovable(rest); err != nil {
+		return err
+	}
+
 	var owed, interest money.Amount
 
 	for _, each := range rest {
@@ -115,6 +119,20 @@ func (b *Book) spreadDates(step *Step, rest []*Installment, count int, start cal
 	return dates
 }
 
+// movable is false once more money has come back than the installment is for, as when an
+// overpayment was spent elsewhere and then reversed. Moving that debt would leave a negative amount.
+func (i *Installment) movable() bool { return i.Balance <= i.Amount() }
+
+func mustBeMovable(installments []*Installment) error {
+	for _, each := range installments {
+		if !each.movable() {
+			return conflict("installment %d owes more than it is for, since money came back: collect it or write it off first", each.Number)
+		}
+	}
+
+	return nil
+}
+
 // owe sets the balance by moving debt to or from the plan's other installments.
 // An installment left for nothing is cancelled.
 func (i *Installment) owe(step *Step, total, interest money.Amount) {
@@ -139,7 +157,7 @@ func (b *Book) Carry(step *Step, id ID) error {
 	open := b.oldestFirst(func(i *Installment) bool { return i == small || i.collectable() && i.Stop == "" })
 
 	position := slices.Index(open, small)
-	if position == len(open)-1 {
+	if position == len(open)-1 || !small.movable() {
 		small.stop(step, StopTooSmall)
 		small.touch()
 

@@ -64,9 +64,10 @@ func afterEmptyLookup(limits Limits, wanted, held bool) pursuit {
 }
 
 // wanted reports whether the attempt's request should still be made, if it has not been.
+// An adopted charge is not ours to send, and one with a later number has taken this attempt's place.
 func (i *Installment) wanted(attempt *Attempt) bool {
 	return !i.CancelRequested && !attempt.Mismatched && attempt.Request.Amount <= i.Balance &&
-		attempt.Request.Token != "" // an adopted charge is not ours to send
+		attempt.Request.Token != "" && attempt.Request.Attempt == i.lastNumber()
 }
 
 // pursue makes the next check on an open attempt.
@@ -75,7 +76,7 @@ func (i *Installment) pursue(step *Step, setting Setting, attempt *Attempt) {
 
 	switch {
 	case attempt.Status == AttemptPending && limits.Lookups:
-		i.lookUp(step, attempt)
+		i.lookUp(step, limits, attempt)
 	case attempt.Status == AttemptPending:
 		attempt.CheckAt = time.Time{} // only an event or a person can settle it
 	case !attempt.Sent && (!i.wanted(attempt) || i.Held || attempt.Method != setting.Plan.Method):
@@ -92,9 +93,9 @@ func (i *Installment) pursue(step *Step, setting Setting, attempt *Attempt) {
 func (i *Installment) follow(step *Step, limits Limits, attempt *Attempt, move pursuit) {
 	switch move {
 	case resend:
-		i.send(step, attempt)
+		i.send(step, limits, attempt)
 	case lookUp:
-		i.lookUp(step, attempt)
+		i.lookUp(step, limits, attempt)
 	case wait:
 		attempt.backOff(step.Now, unknownBackoff)
 	case askPerson:
@@ -140,7 +141,10 @@ func (i *Installment) void(step *Step, plan *Plan, attempt *Attempt) {
 // concluded follows every attempt that closes.
 func (i *Installment) concluded(step *Step, plan *Plan) {
 	i.unflag(FlagUnresolved)
+	i.endPayoff(step, plan)
+}
 
+func (i *Installment) endPayoff(step *Step, plan *Plan) {
 	if plan.Payoff != nil && plan.Payoff.Installment == i.ID {
 		step.notify(PayoffEnded{Installment: i.ID})
 	}

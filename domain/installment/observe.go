@@ -86,6 +86,10 @@ func (i *Installment) adopt(step *Step, setting Setting, gateway string, charge 
 		attempt.Method = setting.Method.ID
 	}
 
+	if attempt.Request.Amount != i.Balance && charge.Status != ChargeDeclined && charge.Status != ChargeReturned {
+		step.notify(ChangeLost{})
+	}
+
 	i.Attempts = append(i.Attempts, attempt)
 
 	return &i.Attempts[len(i.Attempts)-1]

@@ -35,28 +35,45 @@ func (p *Payer) Held() bool {
 }
 
 // NoteStray keeps a charge that matches no installment, or the news about one.
+// A decline moved no money and needs no person. It is kept only so that an installment made later
+// with its id does not use its key again.
 func (p *Payer) NoteStray(step *Step, stray Stray) {
 	p.Strays = slices.Clone(p.Strays)
+	stray.SeenAt, stray.Dismissed = step.Now, stray.Charge.Status == ChargeDeclined
 
 	index := slices.IndexFunc(p.Strays, func(s Stray) bool {
 		return s.Gateway == stray.Gateway && s.Charge.ID == stray.Charge.ID
 	})
-	if index < 0 {
-		stray.SeenAt = step.Now
+
+	switch {
+	case index < 0:
 		p.Strays = append(p.Strays, stray)
-		step.tell(Event{
-			Type: ChargeUnmatched, Payer: p.ID, Subject: string(p.ID),
-			Amount: stray.Charge.Amount, Currency: stray.Charge.Currency, Detail: stray.Charge.ID,
-		})
+	case p.Strays[index].Charge.Status == ChargeDeclined && stray.Charge.Status == ChargeSucceeded:
+		stray.Holds = stray.Holds || p.Strays[index].Holds
+		p.Strays[index] = stray
+	default:
+		p.Strays[index].update(stray)
 
 		return
 	}
 
-	known := &p.Strays[index]
-	known.Holds = known.Holds || stray.Holds
+	if !stray.Dismissed {
+		step.tell(Event{
+			Type: ChargeUnmatched, Payer: p.ID, Subject: string(p.ID),
+			Amount: stray.Charge.Amount, Currency: stray.Charge.Currency, Detail: stray.Charge.ID,
+		})
+	}
+}
 
-	if stray.Charge.Status != ChargePending && known.Charge.Status != ChargeReturned {
-		known.Charge = stray.Charge
+// update takes an account that may be older than the one that it has.
+func (s *Stray) update(news Stray) {
+	s.Holds = s.Holds || news.Holds
+
+	switch was, now := s.Charge.Status, news.Charge.Status; {
+	case now == ChargePending || was == ChargeReturned:
+	case was == ChargeSucceeded && now != ChargeSucceeded && now != ChargeReturned:
+	default:
+		s.Charge = news.Charge
 	}
 }
 

@@ -36,30 +36,32 @@ type Standing struct {
 }
 
 // Quote prices a payoff on a day. What has fallen due is owed in full. The rest owes its
-// principal, and interest on that from the last due date.
+// principal, and the interest on that which has been earned and not yet billed.
 func (b *Book) Quote(on calendar.Date) Quote {
 	quote := Quote{Date: on}
 	rest := b.oldestFirst(func(i *Installment) bool { return i.Balance > 0 && !i.CancelRequested && !i.inDispute() })
 
-	var principal, nextInterest money.Amount
+	// The interest earned so far is billed, at the latest, by the next installment that repays principal.
+	var (
+		principal, billedNext money.Amount
+		repaying              bool
+	)
 
 	for _, each := range rest {
 		quote.Amount += each.Balance
 
 		if each.DueDate > on {
 			owed, interest := each.owedParts()
-			if quote.Dropped == 0 {
-				nextInterest = interest
+			if !repaying {
+				billedNext, repaying = billedNext+interest, each.Principal > 0 && interest > 0
 			}
 
 			principal, quote.Dropped = principal+owed, quote.Dropped+interest
 		}
 	}
 
-	if interest := b.Plan.Interest; interest != nil {
-		if from := b.earnedThrough(on); from < on {
-			quote.Dropped -= min(interest.Accrued(principal, from, on), nextInterest)
-		}
+	if b.Plan.Interest != nil {
+		quote.Dropped -= min(b.unbilledInterest(principal, on), billedNext)
 	}
 
 	quote.Amount -= quote.Dropped
@@ -67,17 +69,18 @@ func (b *Book) Quote(on calendar.Date) Quote {
 	return quote
 }
 
-// earnedThrough is the day up to which interest is already in what was paid or has fallen due.
-func (b *Book) earnedThrough(on calendar.Date) calendar.Date {
-	through := b.Plan.Interest.From
+// unbilledInterest counts from the last installment, paid or fallen due, that repaid principal.
+// Any after it were all interest, as after a long first period, and covered only part of what was earned.
+func (b *Book) unbilledInterest(principal money.Amount, on calendar.Date) money.Amount {
+	from, billed := b.Plan.Interest.From, money.Amount(0)
 
-	for index := range b.Installments {
-		if each := &b.Installments[index]; !each.DownPayment && (each.DueDate <= on || each.Status() == Paid) {
-			through = max(through, each.DueDate)
+	for _, each := range b.oldestFirst(func(i *Installment) bool { return !i.DownPayment && (i.DueDate <= on || i.Status() == Paid) }) {
+		if billed += each.Interest; each.Principal > 0 {
+			from, billed = max(from, each.DueDate), 0
 		}
 	}
 
-	return through
+	return max(b.Plan.Interest.Accrued(principal, from, on)-billed, 0)
 }
 
 // PayOff gathers the rest of the plan into its oldest open installment, less unearned interest,
@@ -94,6 +97,10 @@ func (b *Book) PayOff(step *Step, method *Method, payer *Payer) error {
 	rest := b.oldestFirst((*Installment).collectable)
 	if len(rest) == 0 {
 		return conflict("all that is owed is in dispute")
+	}
+
+	if err := mustBeMovable(rest); err != nil {
+		return err
 	}
 
 	today := b.Plan.today(step)

@@ -1,6 +1,7 @@
 package installment
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -22,6 +23,8 @@ type Refund struct {
 	OwedAgain bool `json:"owed_again,omitempty"`
 	// Forgiven is the part that was neither overpaid nor owed again.
 	Forgiven money.Amount `json:"forgiven,omitempty"`
+	// Problem is why a refund failed without the gateway's word.
+	Problem string `json:"problem,omitempty"`
 	FollowUp
 }
 
@@ -77,11 +80,12 @@ func (i *Installment) Refund(step *Step, amount money.Amount, owedAgain bool) er
 }
 
 // matchRefund finds the refund that an account is about. An event can overtake the answer that
-// names our refund, so failing that it takes an unanswered one of the same amount.
+// names our refund, so failing that it takes an unanswered one of the same amount. One that was
+// given up without ever being named matches nothing, so that it is booked if it was made after all.
 func (a *Attempt) matchRefund(seen ChargeRefund) *Refund {
 	for _, matches := range []func(Refund) bool{
 		func(r Refund) bool { return r.ID != "" && r.ID == seen.ID },
-		func(r Refund) bool { return r.ID == "" && r.Key != "" && r.Key == seen.Key },
+		func(r Refund) bool { return r.ID == "" && r.Status != RefundFailed && r.Key != "" && r.Key == seen.Key },
 		func(r Refund) bool {
 			return r.ID == "" && r.Sent && r.Status != RefundFailed && seen.Key == "" && r.Amount == seen.Amount
 		},
@@ -138,7 +142,7 @@ func (i *Installment) advanceRefund(step *Step, plan *Plan, refund *Refund, stat
 			})
 		}
 
-		i.tell(step, RefundNotMade, refund.Amount, refund.ID)
+		i.tell(step, RefundNotMade, refund.Amount, cmp.Or(refund.ID, refund.Problem))
 		i.flag(step, FlagRefundFailed)
 	default:
 		refund.backOff(step.Now, pendingBackoff)

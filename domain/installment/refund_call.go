@@ -11,11 +11,16 @@ func (i *Installment) pursueRefund(step *Step, setting Setting, attempt *Attempt
 
 	switch {
 	case refund.Status == RefundPending && limits.Lookups:
-		i.lookUp(step, attempt)
+		i.lookUp(step, limits, attempt)
 	case refund.Status == RefundPending:
 		refund.CheckAt = time.Time{}
 	case !refund.Sent && (attempt.Status != AttemptSucceeded || i.inDispute()):
-		i.advanceRefund(step, setting.Plan, refund, RefundFailed, step.Now) // the money went back another way
+		refund.Problem = "the money has gone back another way"
+		i.advanceRefund(step, setting.Plan, refund, RefundFailed, step.Now)
+	case !refund.Sent && limits.Lookups && limits.KeyLifetime > 0 && !limits.remembers(refund.FollowUp, step.Now):
+		// These books may be a restored copy, and the listing after a restore passes over older charges.
+		refund.Sent = true
+		i.lookUp(step, limits, attempt)
 	default:
 		i.followRefund(step, limits, attempt, refund, refund.next(step.Now, limits, true, setting.AllStopped))
 	}
@@ -24,13 +29,13 @@ func (i *Installment) pursueRefund(step *Step, setting Setting, attempt *Attempt
 func (i *Installment) followRefund(step *Step, limits Limits, attempt *Attempt, refund *Refund, move pursuit) {
 	switch move {
 	case resend:
-		i.call(step, Call{
+		i.call(step, limits, Call{
 			Kind: CallRefund, Gateway: attempt.Gateway, Request: attempt.Request, First: !refund.Sent,
 			Refund: RefundRequest{Key: refund.Key, Charge: attempt.ChargeID, Amount: refund.Amount, Currency: i.Currency},
 		})
 		refund.Sent = true
 	case lookUp:
-		i.lookUp(step, attempt)
+		i.lookUp(step, limits, attempt)
 	case wait:
 		refund.backOff(step.Now, unknownBackoff)
 	case askPerson:
@@ -38,44 +43,41 @@ func (i *Installment) followRefund(step *Step, limits Limits, attempt *Attempt, 
 	}
 }
 
-func (i *Installment) finishRefund(step *Step, setting Setting, asked *Attempt, result Result) {
-	// Two charges can share a request, so the key says which one was refunded.
+// finishRefund goes by the refund's key, since two charges can share a request.
+func (i *Installment) finishRefund(step *Step, plan *Plan, result Result) {
 	for index := range i.Attempts {
-		if i.Attempts[index].refundWithKey(result.Call.Refund.Key) != nil {
-			asked = &i.Attempts[index]
+		attempt := &i.Attempts[index]
+
+		switch refund := attempt.refundWithKey(result.Call.Refund.Key); {
+		case refund == nil:
+		case result.Problem == "":
+			answer := result.Refund
+			answer.Key, answer.Amount = refund.Key, refund.Amount
+			i.observeRefund(step, plan, attempt, answer)
+		case refund.Status != RefundRequested:
+		case result.Unsupported:
+			refund.Problem = "the gateway takes no refunds through this service: make the refund there"
+			i.advanceRefund(step, plan, refund, RefundFailed, step.Now)
+		default:
+			refund.unanswered(step, result)
 		}
-	}
-
-	refund := asked.refundWithKey(result.Call.Refund.Key)
-
-	switch {
-	case refund == nil:
-	case result.Problem == "":
-		answer := result.Refund
-		answer.Key, answer.Amount = refund.Key, refund.Amount
-		i.observeRefund(step, setting.Plan, asked, answer)
-	case refund.Status == RefundRequested:
-		refund.unanswered(step, result)
 	}
 }
 
 // finishRefundLookup moves on the refunds that a lookup was to settle and did not.
-func (i *Installment) finishRefundLookup(step *Step, setting Setting, asked *Attempt, result Result) {
-	if result.Call.Kind != CallLookup {
-		return
-	}
-
-	limits := setting.Limits(asked.Gateway)
+func (i *Installment) finishRefundLookup(step *Step, setting Setting, result Result) {
+	gateway := result.Call.Gateway
+	limits := setting.Limits(gateway)
 
 	for index := range i.Attempts {
 		attempt := &i.Attempts[index]
 
 		for index := range attempt.Refunds {
 			switch refund := &attempt.Refunds[index]; {
-			case attempt.Gateway != asked.Gateway || refund.CheckAt.IsZero() || refund.CheckAt.After(step.Now) || !refund.Sent:
+			case attempt.Gateway != gateway || refund.CheckAt.IsZero() || refund.CheckAt.After(step.Now) || !refund.Sent:
 			case refund.Status == RefundPending:
 				refund.backOff(step.Now, pendingBackoff)
-			case result.Problem != "" || i.Calling:
+			case result.Problem != "" || result.Call.Expired(step.Now) || i.Calling:
 				refund.backOff(step.Now, unknownBackoff)
 			default:
 				i.followRefund(step, limits, attempt, refund, afterEmptyLookup(limits, true, setting.AllStopped))

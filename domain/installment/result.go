@@ -10,6 +10,8 @@ type Result struct {
 	Problem string `json:"problem,omitempty"`
 	// NotSent is true when this call surely did not run at the gateway.
 	NotSent bool `json:"not_sent,omitempty"`
+	// Unsupported is true when the gateway has no such call, so that no repeat can do better.
+	Unsupported bool `json:"unsupported,omitempty"`
 	// Interrupted is true when the call was lost with its node, through no fault of the gateway.
 	Interrupted bool `json:"interrupted,omitempty"`
 }
@@ -28,23 +30,37 @@ func (i *Installment) Finish(step *Step, setting Setting, result Result) {
 		i.observe(step, setting, result.Call.Gateway, charge)
 	}
 
-	attempt := i.attemptOf(result.Call)
+	if result.Call.Kind == CallRefund {
+		i.finishRefund(step, setting.Plan, result)
+
+		return
+	}
+
+	if attempt := i.attemptOf(result.Call); attempt != nil && attempt.Open() {
+		i.keepOpen(step, setting, attempt, result)
+	}
+
+	if result.Call.Kind == CallLookup {
+		i.finishRefundLookup(step, setting, result)
+	}
+}
+
+// keepOpen decides what follows a call that left its attempt without an outcome.
+func (i *Installment) keepOpen(step *Step, setting Setting, attempt *Attempt, result Result) {
+	limits, lookedUp := setting.Limits(attempt.Gateway), result.Call.Kind == CallLookup
 
 	switch {
-	case attempt == nil:
-	case result.Call.Kind == CallRefund:
-		i.finishRefund(step, setting, attempt, result)
-	case !attempt.Open():
-		i.finishRefundLookup(step, setting, attempt, result)
 	case attempt.Status == AttemptPending:
 		attempt.backOff(step.Now, pendingBackoff)
 	case result.Problem != "":
 		i.lose(step, attempt, result.Problem)
 		attempt.unanswered(step, result)
-	case result.Call.Kind == CallLookup:
-		limits := setting.Limits(attempt.Gateway)
+	case lookedUp && attempt.ChargeID != "":
+		// The gateway has the charge and cannot say what became of it. A resend could make a second.
+		i.leaveToPerson(step, limits, &attempt.FollowUp)
+	case lookedUp && !result.Call.Expired(step.Now):
 		i.follow(step, limits, attempt, afterEmptyLookup(limits, i.wanted(attempt), setting.AllStopped || i.Held))
-	case attempt.Status == AttemptCharging && !attempt.CheckAt.IsZero():
+	case !lookedUp && attempt.Status == AttemptCharging && !attempt.CheckAt.IsZero():
 		// A remote actor has the work, and observe has set how long to wait for it.
 	default:
 		i.lose(step, attempt, attempt.Problem)

@@ -38,3 +38,12 @@ func (l Limits) remembers(f FollowUp, now time.Time) bool {
 
 	return now.Before(f.StartedAt.Add(l.KeyLifetime - margin))
 }
+
+// expiry gives a call half of that margin to leave the node.
+func (l Limits) expiry(now time.Time) time.Time {
+	if l.KeyLifetime == 0 {
+		return time.Time{}
+	}
+
+	return now.Add(max(l.KeyLifetime/48, l.Timeout))
+}

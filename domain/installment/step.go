@@ -41,7 +41,13 @@ type Call struct {
 	Refund  RefundRequest `json:"refund,omitzero"`
 	// First is true when no earlier call can have carried this key to the gateway.
 	First bool `json:"first,omitempty"`
+	// Expires, if set, is when the reasoning behind the call no longer holds, because a key may have
+	// been forgotten since. After it a resend is not made, and a lookup's silence proves nothing.
+	Expires time.Time `json:"expires,omitzero"`
 }
+
+// Expired reports whether the call has waited too long, as on a node that was frozen.
+func (c Call) Expired(now time.Time) bool { return !c.Expires.IsZero() && now.After(c.Expires) }
 
 // Notice is something that an installment's rule asks of its method, plan or payer.
 type Notice interface{ notice() }
@@ -60,6 +66,8 @@ type (
 	PayoffEnded struct{ Installment ID }
 	// StraysAdopted tells the payer that an installment took the unmatched charges with its id.
 	StraysAdopted struct{ Installment ID }
+	// ChangeLost tells the plan that a charge was made for an amount that these books never asked for.
+	ChangeLost struct{}
 )
 
 func (HardDecline) notice()   {}
@@ -67,6 +75,7 @@ func (Retried) notice()       {}
 func (TooSmall) notice()      {}
 func (PayoffEnded) notice()   {}
 func (StraysAdopted) notice() {}
+func (ChangeLost) notice()    {}
 
 func (s *Step) notify(notice Notice) { s.Notices = append(s.Notices, notice) }
 

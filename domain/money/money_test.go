@@ -10,6 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"github.com/tranche-billing/tranche/internal/seeded"
+
 	"github.com/tranche-billing/tranche/domain/money"
 )
 
@@ -27,7 +29,7 @@ func TestSplitRefusesEmptyParts(t *testing.T) {
 }
 
 func TestSplitIsEvenAndLosesNothing(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		n := rapid.IntRange(1, 1000).Draw(t, "n")
 		total := money.Amount(rapid.Int64Range(int64(n), int64(money.MaxAmount)).Draw(t, "total"))
 

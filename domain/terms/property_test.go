@@ -6,6 +6,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"github.com/tranche-billing/tranche/internal/seeded"
+
 	"github.com/tranche-billing/tranche/domain/money"
 )
 
@@ -23,7 +25,7 @@ func anyRule(t *rapid.T) Rule {
 }
 
 func TestAfterFindsTheSameDatesFromAnyDay(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		rule := anyRule(t)
 		next := rule.After(rule.Start - 1)
 
@@ -39,7 +41,7 @@ func TestAfterFindsTheSameDatesFromAnyDay(t *testing.T) {
 }
 
 func TestEveryTableRepaysItsTotalInPositiveRows(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		terms := Terms{Rule: anyRule(t), Count: rapid.IntRange(1, 50).Draw(t, "count")}
 		terms.DownPayment = money.Amount(rapid.Int64Range(0, 1e6).Draw(t, "down payment"))
 		terms.Total = terms.DownPayment + money.Amount(rapid.Int64Range(int64(terms.Count), 1e11).Draw(t, "financed"))

@@ -19,6 +19,9 @@ type Carry struct {
 // EndPayoff says that the charge for a payoff has an outcome.
 type EndPayoff struct{}
 
+// PauseForLostChange says that an adopted charge does not fit the plan's table.
+type PauseForLostChange struct{}
+
 // CancelPlan cancels what the plan still owes.
 type CancelPlan struct {
 	Command
@@ -90,18 +93,19 @@ type PayOff struct {
 	Amount money.Amount `json:"amount,omitzero"`
 }
 
-func (SetPlan) MessageName() string        { return "plan.set" }
-func (Carry) MessageName() string          { return "plan.carry" }
-func (EndPayoff) MessageName() string      { return "plan.end_payoff" }
-func (CancelPlan) MessageName() string     { return "plan.cancel" }
-func (PausePlan) MessageName() string      { return "plan.pause" }
-func (ResumePlan) MessageName() string     { return "plan.resume" }
-func (Skip) MessageName() string           { return "plan.skip" }
-func (Spread) MessageName() string         { return "plan.spread" }
-func (UseMethod) MessageName() string      { return "plan.use_method" }
-func (Credit) MessageName() string         { return "plan.credit" }
-func (WriteOffPlan) MessageName() string   { return "plan.write_off" }
-func (RecordPayment) MessageName() string  { return "plan.record_payment" }
-func (ReversePayment) MessageName() string { return "plan.reverse_payment" }
-func (ApplyOverpaid) MessageName() string  { return "plan.apply_overpaid" }
-func (PayOff) MessageName() string         { return "plan.pay_off" }
+func (SetPlan) MessageName() string            { return "plan.set" }
+func (Carry) MessageName() string              { return "plan.carry" }
+func (EndPayoff) MessageName() string          { return "plan.end_payoff" }
+func (PauseForLostChange) MessageName() string { return "plan.pause_for_lost_change" }
+func (CancelPlan) MessageName() string         { return "plan.cancel" }
+func (PausePlan) MessageName() string          { return "plan.pause" }
+func (ResumePlan) MessageName() string         { return "plan.resume" }
+func (Skip) MessageName() string               { return "plan.skip" }
+func (Spread) MessageName() string             { return "plan.spread" }
+func (UseMethod) MessageName() string          { return "plan.use_method" }
+func (Credit) MessageName() string             { return "plan.credit" }
+func (WriteOffPlan) MessageName() string       { return "plan.write_off" }
+func (RecordPayment) MessageName() string      { return "plan.record_payment" }
+func (ReversePayment) MessageName() string     { return "plan.reverse_payment" }
+func (ApplyOverpaid) MessageName() string      { return "plan.apply_overpaid" }
+func (PayOff) MessageName() string             { return "plan.pay_off" }

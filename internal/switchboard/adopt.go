@@ -38,6 +38,10 @@ func (b *Board) adopt(ctx context.Context, gateway string, charges []installment
 		}
 
 		for _, ask := range asks {
+			if err := b.Await(ctx, ask.Done()); err != nil {
+				return err
+			}
+
 			_, err := ask.Result()
 
 			_, turnFailed := errors.AsType[*runtime.TurnError](err)
@@ -52,6 +56,15 @@ func (b *Board) adopt(ctx context.Context, gateway string, charges []installment
 	}
 
 	return failed
+}
+
+func await(ctx context.Context, done <-chan struct{}) error {
+	select {
+	case <-done:
+		return nil
+	case <-ctx.Done():
+		return fmt.Errorf("%w: %w", runtime.ErrOutcomeUnknown, ctx.Err())
+	}
 }
 
 func (b *Board) pass(ctx context.Context, gateway string, charges []installment.Charge, holds bool) ([]*runtime.Future[protocol.Outcome], error) {
@@ -80,7 +93,7 @@ func (b *Board) pass(ctx context.Context, gateway string, charges []installment.
 		switch item := known[charge.Installment]; {
 		case item != nil && !item.Knows(gateway, charge):
 			ask(protocol.Billing(item.Payer, item.ID), protocol.Observe{Gateway: gateway, Charge: charge})
-		case item == nil && charge.Status != installment.ChargeDeclined: // a decline moved no money
+		case item == nil && (holds || charge.Status != installment.ChargeDeclined): // only a restore needs a decline
 			payer := cmp.Or(charge.Payer, unknownPayer)
 			ask(protocol.Payer(installment.PayerIDOf(payer)), protocol.NoteStray{
 				ExternalID: payer, Stray: installment.Stray{Gateway: gateway, Charge: charge, Holds: holds},

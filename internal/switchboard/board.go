@@ -5,9 +5,11 @@
 package switchboard
 
 import (
+	"context"
 	"maps"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/sirupsen/logrus"
 
@@ -19,10 +21,21 @@ import (
 	"github.com/tranche-billing/tranche/runtime"
 )
 
+// Books is what a board needs of the store.
+type Books interface {
+	Items(ctx context.Context, ids []installment.ID) ([]books.Item, error)
+	OldestWake(ctx context.Context, gateway string) (time.Time, error)
+	Watermarks(ctx context.Context) (map[string]time.Time, error)
+	SetWatermark(ctx context.Context, gateway string, at time.Time) error
+}
+
 // Board holds one line for each configured gateway.
 type Board struct {
+	// Await is how the board waits for an actor's answer. A simulation puts its own scheduler here.
+	Await func(ctx context.Context, done <-chan struct{}) error
+
 	lines map[string]*line
-	books *books.Store
+	books Books
 	clock runtime.Clock
 	log   logrus.FieldLogger
 	node  *runtime.Handle
@@ -49,8 +62,8 @@ type line struct {
 }
 
 // New returns a board. Connect it before its node runs.
-func New(gateways map[string]gateway.Gateway, store *books.Store, clock runtime.Clock, log logrus.FieldLogger) *Board {
-	board := &Board{lines: map[string]*line{}, books: store, clock: clock, log: log}
+func New(gateways map[string]gateway.Gateway, store Books, clock runtime.Clock, log logrus.FieldLogger) *Board {
+	board := &Board{Await: await, lines: map[string]*line{}, books: store, clock: clock, log: log}
 	for name, each := range gateways {
 		board.lines[name] = &line{name: name, gateway: each, limits: each.Limits(), room: each.Limits().Concurrency, poke: make(chan struct{}, 1)}
 	}

@@ -28,7 +28,10 @@ func (b *Board) Call(ctx context.Context, payer installment.PayerID, call instal
 	}
 
 	if err != nil {
-		result = installment.Result{Call: call, Problem: problemOf(err, call.Request.Token), NotSent: errors.Is(err, gateway.ErrNotSent)}
+		result = installment.Result{
+			Call: call, Problem: problemOf(err, call.Request.Token),
+			NotSent: errors.Is(err, gateway.ErrNotSent), Unsupported: errors.Is(err, gateway.ErrUnsupported),
+		}
 	}
 
 	b.logCall(ctx, result)
@@ -36,11 +39,15 @@ func (b *Board) Call(ctx context.Context, payer installment.PayerID, call instal
 	return result
 }
 
-// lineFor refuses a call that credit should have kept from being asked for.
+// lineFor refuses a call that credit should have kept from being asked for, or that has waited too long.
 func (b *Board) lineFor(payer installment.PayerID, call installment.Call) (*line, error) {
 	l, found := b.lines[call.Gateway]
 	if !found {
 		return nil, fmt.Errorf("%w: it is not configured", gateway.ErrNotSent)
+	}
+
+	if call.Expired(b.clock.Now()) {
+		return nil, fmt.Errorf("%w: the call waited too long on this node", gateway.ErrNotSent)
 	}
 
 	l.mu.Lock()

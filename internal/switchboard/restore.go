@@ -80,6 +80,13 @@ func (b *Board) CatchUp(ctx context.Context) {
 	}
 }
 
+// Refresh makes the routine listings that Run would, at once. It is for a simulation.
+func (b *Board) Refresh(ctx context.Context) {
+	for _, name := range b.Names() {
+		_ = b.check(ctx, b.lines[name], true)
+	}
+}
+
 // check lists a gateway's charges if a takeover, or the routine, calls for it.
 func (b *Board) check(ctx context.Context, l *line, routine bool) error {
 	l.listing.Lock()

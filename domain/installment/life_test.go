@@ -1,0 +1,188 @@
+package installment
+
+import (
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/tranche-billing/tranche/domain/calendar"
+	"github.com/tranche-billing/tranche/domain/money"
+	"github.com/tranche-billing/tranche/domain/terms"
+)
+
+// life is one random plan, with all that may happen to it.
+type life struct {
+	*desk
+	random *rand.Rand
+	bank   *bank
+	// agreed is the sum of the plan's first table.
+	agreed money.Amount
+}
+
+func newLife(t *testing.T, seed uint64) *life {
+	random := rand.New(rand.NewPCG(seed, 0))
+	agreed := terms.Terms{
+		Total: money.Amount(100 + random.IntN(pick(random, 200, 100000))), DownPayment: pick[money.Amount](random, 0, 0, 40), Count: 1 + random.IntN(8),
+		Rule: terms.Rule{Start: newYear.AddDays(random.IntN(60) - 20), Interval: pick(random, terms.Day, terms.Week, terms.Month)},
+	}
+
+	if random.IntN(2) == 0 {
+		rate, _ := terms.ParseRate(strconv.Itoa(random.IntN(60)))
+		agreed.Interest = &terms.Interest{AnnualRate: rate, From: agreed.Rule.Start.AddDays(-pick(random, 0, 30, 900))}
+	}
+
+	d := openDesk(t, agreed, Plan{CatchUp: pick(random, OneADay, All), Timing: terms.Timing{
+		Zone: pick[calendar.Zone](random, "UTC", "America/New_York", "Pacific/Auckland"), At: terms.DefaultAt,
+		Roll: pick(random, "", calendar.Following, calendar.Preceding),
+	}})
+	d.limits.KeyLifetime = pick(random, 0, 24*time.Hour, 24*time.Hour)
+	d.limits.Min, d.limits.Max, d.limits.Step = pick[money.Amount](random, 0, 50), pick[money.Amount](random, 0, 0, 40000), pick[money.Amount](random, 0, 0, 10)
+
+	return &life{
+		desk: d, random: random, agreed: d.Balance(),
+		bank: &bank{random: random, lifetime: d.limits.KeyLifetime, keys: map[string]memory{}},
+	}
+}
+
+// happen lets one thing happen.
+func (l *life) happen() {
+	switch roll := l.random.IntN(10); {
+	case roll < 3:
+		_ = l.try(l.edit)
+	case roll < 5:
+		l.now = l.now.Add(pick(l.random, time.Second, time.Hour, 25*time.Hour, 7*24*time.Hour, 20*24*time.Hour))
+	case roll < 8 && len(l.calls) > 0:
+		l.endCall()
+	case roll == 8 && len(l.bank.charges) > 0:
+		charge := pick(l.random, l.bank.charges...)
+		l.bank.surprise(charge, l.now)
+		l.observe(pick(l.random, l.bank.account(charge), pick(l.random, l.bank.history...)))
+	default:
+		l.actOnAllDue()
+	}
+}
+
+func (l *life) edit(step *Step) error {
+	one := &l.Installments[l.random.IntN(len(l.Installments))]
+	amount := money.Amount(1 + l.random.Int64N(int64(l.agreed)/int64(pick(l.random, 1, 4, 20))))
+	day := l.Plan.today(step).AddDays(l.random.IntN(40))
+
+	if l.random.IntN(25) == 0 {
+		return pick(l.random, l.Cancel, l.WriteOff)(step)
+	}
+
+	return pick(l.random,
+		func() error {
+			return l.RecordPayment(step, Payment{Amount: amount, Date: step.today().AddDays(-l.random.IntN(30))}, l.random.IntN(2) == 0)
+		},
+		func() error { return l.ReversePayment(step, l.Plan.ID.payment(1+l.random.IntN(2))) },
+		func() error { return l.Credit(step, amount/4) },
+		func() error { return l.ApplyOverpaid(step, &l.Book) },
+		func() error { return l.Pause(step, 0) },
+		func() error { return l.Resume(step) },
+		func() error { return l.Resume(step) },
+		func() error { return l.Skip(step, one.ID) },
+		func() error { return l.Spread(step, 1+l.random.IntN(6), pick(l.random, 0, day)) },
+		func() error { return l.payOff(step) },
+		func() error { return l.useNewMethod(step) },
+		func() error { return one.Reschedule(step, &l.Plan, day) },
+		func() error { return one.ChargeNow(step, l.setting()) },
+		func() error { return one.Refund(step, pick(l.random, 0, amount/4), l.random.IntN(2) == 0) },
+		func() error {
+			return pick(l.random, one.WriteOff, func(step *Step) error { return one.Cancel(step, &l.Plan) })(step)
+		},
+		func() error { l.stopped = l.random.IntN(3) == 0; return nil },
+	)()
+}
+
+func (l *life) useNewMethod(step *Step) error {
+	name := strconv.Itoa(len(l.methods) + 1)
+	method := Method{ID: MethodID("pm_" + name), Gateway: acme, Token: Token("tok_" + name), Kind: pick(l.random, Card, ACH)}
+	l.methods[method.ID] = &method
+
+	return l.UseMethod(step, method)
+}
+
+// endCall ends the oldest call with its answer, or loses the request or the answer.
+func (l *life) endCall() {
+	switch call, roll := l.calls[0], l.random.IntN(8); {
+	case roll == 0 || call.Expired(l.now):
+		l.finish(Result{Problem: "refused", NotSent: true})
+	case roll == 1:
+		l.finish(noAnswer)
+	case roll == 2:
+		l.bank.answer(call, l.now)
+		l.finish(noAnswer)
+	default:
+		l.finish(l.bank.answer(call, l.now))
+	}
+}
+
+// actOnAllDue is the monitor's part. An installment that stayed due would keep a node spinning.
+func (l *life) actOnAllDue() {
+	for range 200 {
+		due := slices.IndexFunc(l.Installments, func(i Installment) bool {
+			wake := i.Wake()
+
+			return !wake.At.IsZero() && !wake.At.After(l.now) && (wake.FollowUp || !l.stopped)
+		})
+		if due < 0 {
+			return
+		}
+
+		before, calls := l.Installments[due].Clone(), len(l.calls)
+		if l.act(due + 1); len(l.calls) > calls && l.calls[calls].Kind == CallCharge {
+			l.checkCharge(&before, l.calls[calls].Request)
+		}
+	}
+
+	l.t.Fatal("an installment stays due however often it acts")
+}
+
+// runOut lets the bank decide everything and say so, and a person settle what it never heard of, until nothing is left to do.
+func (l *life) runOut() {
+	l.stopped = false
+	_ = l.try(l.Resume)
+
+	for range 2000 {
+		for _, charge := range l.bank.charges {
+			if l.bank.decide(charge, l.now) || len(l.calls) == 0 {
+				l.observe(l.bank.account(charge))
+			}
+		}
+
+		if l.actOnAllDue(); len(l.calls) > 0 {
+			l.finish(l.bank.answer(l.calls[0], l.now))
+		} else if !l.moveToNextWake() {
+			return
+		}
+	}
+
+	l.t.Fatal("the plan never comes to rest")
+}
+
+func (l *life) moveToNextWake() bool {
+	var next time.Time
+
+	if slices.ContainsFunc(l.bank.charges, func(charge *Charge) bool { return l.bank.decide(charge, l.now) }) {
+		return true
+	}
+
+	for index := range l.Installments {
+		if one := &l.Installments[index]; one.Flag == FlagUnresolved {
+			l.must(func(step *Step) error {
+				return one.Resolve(step, l.setting(), Resolution{Outcome: OutcomeNotCharged, Reference: "asked"})
+			})
+
+			return true
+		} else if wake := one.Wake().At; next.IsZero() || !wake.IsZero() && wake.Before(next) {
+			next = wake
+		}
+	}
+
+	l.now = later(l.now, next)
+
+	return !next.IsZero()
+}
