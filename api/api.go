@@ -13,7 +13,10 @@ import (
 	"github.com/sirupsen/logrus"
 
 	"github.com/tranche-billing/tranche/internal/auth"
+	"github.com/tranche-billing/tranche/internal/feed"
 	"github.com/tranche-billing/tranche/internal/ops"
+	"github.com/tranche-billing/tranche/internal/portal"
+	"github.com/tranche-billing/tranche/internal/webhook"
 )
 
 // Options are the services behind the routes.
@@ -21,6 +24,10 @@ type Options struct {
 	Ops  *ops.Service
 	Auth *auth.Service
 	Log  logrus.FieldLogger
+
+	Feed     *feed.Feed
+	Webhooks *webhook.Service
+	Portal   *portal.Service
 }
 
 type server struct {
@@ -45,6 +52,9 @@ func Mount(e *echo.Echo, options Options) {
 	s.timelineRoutes()
 	s.controlRoutes()
 	s.gatewayRoutes()
+	s.eventRoutes()
+	s.webhookRoutes()
+	s.payerLinkRoutes()
 }
 
 func describe() huma.Config {

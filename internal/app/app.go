@@ -53,6 +53,7 @@ type App struct {
 	Auth  *auth.Service
 	Ops   *ops.Service
 	Node  *runtime.Handle
+	Outside
 
 	options Options
 	clock   runtime.Clock
@@ -85,7 +86,7 @@ func Open(ctx context.Context, options Options) (*App, error) {
 	a.Books, a.Auth = books.New(a.DB), auth.New(a.DB, auth.Options{})
 	a.board = switchboard.New(gateways, a.Books, a.clock, options.Log)
 
-	for _, step := range []func(context.Context) error{a.prepareStore, a.makeNode, a.makeFaces, a.ensureAdminKey} {
+	for _, step := range []func(context.Context) error{a.prepareStore, a.makeRoutes, a.makeNode, a.makeFaces, a.ensureAdminKey} {
 		if err := step(ctx); err != nil {
 			return nil, errors.Join(err, a.Close())
 		}

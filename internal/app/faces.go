@@ -12,6 +12,7 @@ import (
 	"github.com/tranche-billing/tranche/api"
 	"github.com/tranche-billing/tranche/internal/ops"
 	"github.com/tranche-billing/tranche/runtime"
+	"github.com/tranche-billing/tranche/web/payer"
 )
 
 func (a *App) makeFaces(context.Context) error {
@@ -24,11 +25,13 @@ func (a *App) makeFaces(context.Context) error {
 	}
 
 	a.Ops = ops.New(parts)
+	a.makeOutside()
 
 	e := echo.New()
 	e.Use(correlate, middleware.RecoverWithConfig(middleware.RecoverConfig{DisableStackAll: true, LogErrorFunc: a.logPanic}))
 
-	api.Mount(e, api.Options{Ops: a.Ops, Auth: a.Auth, Log: a.options.Log})
+	api.Mount(e, api.Options{Ops: a.Ops, Auth: a.Auth, Log: a.options.Log, Feed: a.Feed, Webhooks: a.Webhooks, Portal: a.Portal})
+	payer.Mount(e, a.Portal, a.options.Log)
 
 	a.Handler = e
 

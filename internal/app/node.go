@@ -32,6 +32,7 @@ func (a *App) makeNode(context.Context) (err error) {
 		Workers: []runtime.Worker{monitor.Reader(a.Books.Due), billing.Effect(a.board.Call)},
 	}
 	a.remote.Install(&settings)
+	a.installCourier(&settings)
 
 	if a.options.Tune != nil {
 		a.options.Tune(&settings)

@@ -28,7 +28,12 @@ type Config struct {
 	OIDC *OIDC
 
 	// Accounts names the journal's accounts.
-	Accounts Accounts
+	Accounts  Accounts
+	Events    Events
+	PayerPage PayerPage
+
+	// SMTP is nil unless payers get mail.
+	SMTP *SMTP
 
 	// Gateways holds the configured gateways by name. It is never nil.
 	Gateways map[string]Gateway
@@ -42,7 +47,10 @@ type Outbound struct {
 
 // Default is the configuration when there is no file.
 func Default() Config {
-	return Config{TimeZone: time.UTC, Sweep: 15 * time.Minute, Accounts: defaultAccounts, Gateways: map[string]Gateway{}}
+	return Config{
+		TimeZone: time.UTC, Sweep: 15 * time.Minute, Accounts: defaultAccounts, Gateways: map[string]Gateway{},
+		Events: Events{Retention: defaultRetention}, PayerPage: PayerPage{LinkLifetime: defaultLinkLifetime},
+	}
 }
 
 // Load reads the file at path, with ${NAME} taken from the environment. An empty path gives the defaults.
@@ -80,6 +88,9 @@ func Parse(text []byte, environment func(name string) (string, bool)) (Config, e
 		"public_url": into(&config.PublicURL, parseOrigin),
 		"oidc":       func(section value) error { return config.readOIDC(root, section) },
 		"accounts":   config.Accounts.read,
+		"events":     config.Events.read,
+		"payer_page": config.PayerPage.read,
+		"smtp":       func(section value) error { return config.readSMTP(root, section) },
 		"gateways":   config.readGateways,
 	})
 	if err != nil {

@@ -50,6 +50,7 @@ func TestEverySettingIsReadHoweverTheFileWasSaved(t *testing.T) {
 	require.NoError(t, err)
 
 	want := config.Config{
+		Events: config.Default().Events, PayerPage: config.Default().PayerPage,
 		TimeZone: paris,
 		Sweep:    time.Minute,
 		Accounts: config.Default().Accounts,
@@ -96,7 +97,7 @@ func TestAMistakeIsOneLineThatNamesItsPlace(t *testing.T) {
 	const acme = "gateways:\n  acme:\n    type: http\n"
 
 	for text, want := range map[string]string{
-		"timezone: UTC":                                    "line 1: timezone is not a setting here: use accounts, gateways, oidc, outbound, public_url, sweep, time_zone",
+		"timezone: UTC":                                    "line 1: timezone is not a setting here: use accounts, events, gateways, oidc, outbound, payer_page, public_url, smtp, sweep, time_zone",
 		"time_zone: Mars/Olympus":                          "time_zone must be an IANA time zone",
 		"time_zone: Local":                                 "time_zone must be an IANA time zone",
 		"sweep: 15":                                        "sweep must be a duration",

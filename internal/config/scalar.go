@@ -24,9 +24,9 @@ func parseBool(text string) (bool, error) {
 	return false, errors.New("must be true or false")
 }
 
-func countFrom(least int) parser[int] {
-	const most = 100_000
+func countFrom(least int) parser[int] { return numberWithin(least, 100_000) }
 
+func numberWithin(least, most int) parser[int] {
 	return func(text string) (int, error) {
 		count, err := strconv.Atoi(text)
 		if err != nil || count < least || count > most {

@@ -19,22 +19,31 @@ import (
 // maxReplayed bounds the deliveries that one call replays.
 const maxReplayed = 10_000
 
-// Endpoints lists every endpoint, oldest first.
-func (s *Service) Endpoints(ctx context.Context) ([]Endpoint, error) {
+// Endpoints reads a page of endpoints, by id.
+func (s *Service) Endpoints(ctx context.Context, paging books.Paging) (page books.Page[Endpoint], err error) {
 	if _, err := auth.Require(ctx, auth.Viewer); err != nil {
-		return nil, err
+		return page, err
 	}
 
 	var rows []endpointRow
 
-	err := s.parts.DB.Read(ctx).Order("id").Find(&rows).Error
-
-	endpoints := make([]Endpoint, len(rows))
-	for index, row := range rows {
-		endpoints[index] = row.endpoint()
+	if err = s.parts.DB.Read(ctx).Order("id").Find(&rows).Error; paging.Descending {
+		slices.Reverse(rows)
 	}
 
-	return endpoints, err
+	for _, row := range rows {
+		order := cmp.Compare(string(row.ID), paging.Cursor)
+
+		switch {
+		case paging.Cursor != "" && (order == 0 || order > 0 == paging.Descending):
+		case len(page.Items) == cmp.Or(paging.Limit, maxEndpoints):
+			page.Next = string(page.Items[len(page.Items)-1].ID)
+		default:
+			page.Items = append(page.Items, row.endpoint())
+		}
+	}
+
+	return page, err
 }
 
 // Endpoint reads one endpoint.

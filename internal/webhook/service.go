@@ -36,7 +36,7 @@ func NewService(parts Parts) *Service { return &Service{parts: parts} }
 
 // Remark is what every change may carry.
 type Remark struct {
-	Reason string `json:"reason,omitempty" maxLength:"1000" doc:"Kept in the audit trail."`
+	Reason string `json:"reason,omitempty" doc:"Kept in the audit trail."`
 }
 
 func (r Remark) remark() Remark { return r }
@@ -52,6 +52,10 @@ func change[I remarked, A any](
 
 	principal, err := auth.Require(ctx, role)
 	if err != nil {
+		return none, err
+	}
+
+	if err := ops.CheckReason(input.remark().Reason); err != nil {
 		return none, err
 	}
 

@@ -1,0 +1,23 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/internal/portal"
+)
+
+func (s *server) payerLinkRoutes() {
+	const links = "/v1/payers/{id}/links"
+
+	plainAction(s, route{id: "createPayerLink", path: links, summary: "Make a link to the payer's page", status: http.StatusCreated}, s.Portal.CreateLink)
+	get(s, route{id: "listPayerLinks", path: links, summary: "List a payer's links, newest first"}, s.listPayerLinks)
+	plainAction(s, route{id: "revokePayerLinks", path: links + "/revoke", summary: "End one link, or all"}, s.Portal.RevokeLinks)
+}
+
+func (s *server) listPayerLinks(ctx context.Context, q *NewestFirst) (list[portal.PayerLink], error) {
+	page, err := s.Portal.Links(ctx, installment.PayerID(q.ID), q.paging())
+
+	return pageOf(page), err
+}

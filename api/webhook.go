@@ -1,0 +1,95 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"strconv"
+
+	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/internal/books"
+	"github.com/tranche-billing/tranche/internal/feed"
+	"github.com/tranche-billing/tranche/internal/webhook"
+)
+
+func (s *server) webhookRoutes() {
+	const all, one = "/v1/webhook-endpoints", "/v1/webhook-endpoints/{id}"
+
+	post(s, route{id: "createWebhookEndpoint", path: all, summary: "Send events to a URL", status: http.StatusCreated}, s.createEndpoint)
+	get(s, route{id: "listWebhookEndpoints", path: all, summary: "List webhook endpoints"}, s.listEndpoints)
+	get(s, route{id: "getWebhookEndpoint", path: one, summary: "Get a webhook endpoint"}, s.getEndpoint)
+	plainAction(s, route{id: "updateWebhookEndpoint", path: one, summary: "Change, disable or enable an endpoint"}, s.Webhooks.Update)
+	plainAction(s, route{id: "rotateWebhookSecret", path: one + "/rotate-secret", summary: "Make a new secret; the old one signs too for a day"}, s.Webhooks.Rotate)
+	plainAction(s, route{id: "deleteWebhookEndpoint", path: one + "/delete", summary: "Remove an endpoint and its log"}, s.deleteEndpoint)
+
+	get(s, route{id: "listWebhookDeliveries", path: one + "/deliveries", summary: "Read the delivery log, newest first"}, s.listDeliveries)
+	post(s, route{id: "replayWebhookDelivery", path: one + "/deliveries/{sub}/replay", summary: "Send one event again, by its sequence"}, s.replayDelivery)
+	plainAction(s, route{id: "replayFailedWebhooks", path: one + "/replay", summary: "Send again all that failed"}, s.Webhooks.ReplayFailed)
+}
+
+// plainAction adds a change whose result is its answer.
+func plainAction[ID ~string, In, Out any](s *server, r route, act func(context.Context, ID, In) (Out, error)) {
+	post(s, r, func(ctx context.Context, in request[In]) (answer[Out], error) {
+		out, err := act(ctx, ID(in.ID), in.Body)
+
+		return answer[Out]{Body: out}, err
+	})
+}
+
+// NewestFirst is embedded in the parameters of a list that has one order. It is exported only so
+// that huma can fill it in.
+type NewestFirst struct {
+	ID     string `path:"id" maxLength:"64"`
+	Limit  int    `query:"limit" minimum:"1" maximum:"1000" default:"100"`
+	Cursor string `query:"cursor" maxLength:"64" doc:"The next_cursor of the page before."`
+}
+
+func (p NewestFirst) paging() books.Paging { return books.Paging{Limit: p.Limit, Cursor: p.Cursor} }
+
+func pageOf[T any](page books.Page[T]) list[T] { return listOf(page, func(item T) T { return item }) }
+
+func (s *server) createEndpoint(ctx context.Context, in request[webhook.EndpointInput]) (answer[webhook.Endpoint], error) {
+	endpoint, err := s.Webhooks.Create(ctx, in.Body)
+
+	return answer[webhook.Endpoint]{Body: endpoint}, err
+}
+
+func (s *server) listEndpoints(ctx context.Context, q *Paging) (list[webhook.Endpoint], error) {
+	page, err := s.Webhooks.Endpoints(ctx, q.paging())
+
+	return pageOf(page), err
+}
+
+func (s *server) getEndpoint(ctx context.Context, in *byID) (webhook.Endpoint, error) {
+	return s.Webhooks.Endpoint(ctx, webhook.EndpointID(in.ID))
+}
+
+type deletedEndpointJSON struct {
+	ID      webhook.EndpointID `json:"id"`
+	Deleted bool               `json:"deleted"`
+}
+
+func (s *server) deleteEndpoint(ctx context.Context, id webhook.EndpointID, in webhook.Remark) (deletedEndpointJSON, error) {
+	return deletedEndpointJSON{ID: id, Deleted: true}, s.Webhooks.Delete(ctx, id, in)
+}
+
+type deliveryQuery struct {
+	NewestFirst
+	Status webhook.DeliveryStatus `query:"status" enum:"pending,delivered,failed"`
+}
+
+func (s *server) listDeliveries(ctx context.Context, q *deliveryQuery) (list[webhook.Delivery], error) {
+	page, err := s.Webhooks.Deliveries(ctx, webhook.EndpointID(q.ID), q.Status, q.paging())
+
+	return pageOf(page), err
+}
+
+func (s *server) replayDelivery(ctx context.Context, in request[webhook.Remark]) (answer[webhook.Delivery], error) {
+	sequence, err := strconv.ParseInt(in.Sub, 10, 64)
+	if err != nil {
+		return answer[webhook.Delivery]{}, &installment.Refusal{Kind: installment.Missing, Reason: "a delivery is named by its event's sequence, which is a number"}
+	}
+
+	delivery, err := s.Webhooks.Replay(ctx, webhook.EndpointID(in.ID), feed.Position(sequence), in.Body)
+
+	return answer[webhook.Delivery]{Body: delivery}, err
+}

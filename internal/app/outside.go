@@ -1,0 +1,93 @@
+package app
+
+import (
+	"context"
+
+	"github.com/tranche-billing/tranche/actors/courier"
+	"github.com/tranche-billing/tranche/internal/feed"
+	"github.com/tranche-billing/tranche/internal/mail"
+	"github.com/tranche-billing/tranche/internal/portal"
+	"github.com/tranche-billing/tranche/internal/webhook"
+	"github.com/tranche-billing/tranche/persistence"
+	"github.com/tranche-billing/tranche/runtime"
+)
+
+// Outside is what other systems and payers are told through.
+type Outside struct {
+	Feed     *feed.Feed
+	Webhooks *webhook.Service
+	Portal   *portal.Service
+
+	routes *routes
+}
+
+// makeRoutes comes before the node, which needs the courier's I/O.
+func (a *App) makeRoutes(ctx context.Context) (err error) {
+	for _, migrate := range []func(context.Context, *persistence.DB) error{feed.Migrate, webhook.Migrate, portal.Migrate, mail.Migrate} {
+		if err := migrate(ctx, a.DB); err != nil {
+			return err
+		}
+	}
+
+	settings := a.options.Config
+
+	a.Feed = feed.New(a.DB)
+	a.routes = &routes{
+		feed: a.Feed, retention: settings.Events.Retention, now: a.clock.Now, log: a.options.Log,
+		webhooks: webhook.NewSender(a.DB, a.clock.Now, settings.Outbound.Allow),
+		links:    portal.Issuer{DB: a.DB, Now: a.clock.Now, Origin: settings.PublicURL, Lifetime: settings.PayerPage.LinkLifetime},
+	}
+
+	if settings.SMTP != nil {
+		a.routes.mail, err = mail.Open(ctx, mail.Parts{
+			DB: a.DB, SMTP: *settings.SMTP, Links: a.routes.links, Name: settings.PayerPage.Name,
+			Now: a.clock.Now, Zone: settings.TimeZone, Log: a.options.Log,
+		})
+	}
+
+	return err
+}
+
+func (a *App) installCourier(settings *runtime.Config) {
+	settings.Kinds = append(settings.Kinds, courier.Kind())
+	settings.Workers = append(settings.Workers, courier.Workers(a.routes)...)
+
+	if a.options.Clock != nil {
+		settings.Store = announcingStore{Store: settings.Store, app: a}
+	}
+}
+
+// announcingStore tells the courier of each commit before the loop hears of it. So a test clock
+// never moves on while an event is undelivered.
+type announcingStore struct {
+	runtime.Store
+	app *App
+}
+
+func (s announcingStore) Commit(ctx context.Context, batch *runtime.Batch) error {
+	err := s.Store.Commit(ctx, batch)
+	if err == nil {
+		_ = s.app.Node.Tell(ctx, courier.Address(), courier.Committed{}) // on another node, the courier's poll finds them
+	}
+
+	return err
+}
+
+// makeOutside comes after the operations.
+func (a *App) makeOutside() {
+	page := a.options.Config.PayerPage
+
+	a.Webhooks = webhook.NewService(webhook.Parts{DB: a.DB, Ops: a.Ops, Node: a.Node, Post: a.store.Post})
+	a.Portal = portal.New(portal.Parts{
+		Issuer: a.routes.links, Ops: a.Ops, Books: a.Books, Gateway: a.board.Gateway, Name: page.Name, UpdateURL: page.UpdateURL,
+	})
+}
+
+// Tidy prunes all that is past its retention time now. The courier does so by itself every hour.
+func (o Outside) Tidy(ctx context.Context) error {
+	for {
+		if more, err := o.routes.Tidy(ctx); err != nil || !more {
+			return err
+		}
+	}
+}

@@ -1,0 +1,92 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/sirupsen/logrus"
+
+	"github.com/tranche-billing/tranche/actors/courier"
+	"github.com/tranche-billing/tranche/internal/feed"
+	"github.com/tranche-billing/tranche/internal/mail"
+	"github.com/tranche-billing/tranche/internal/portal"
+	"github.com/tranche-billing/tranche/internal/webhook"
+)
+
+// routes is the courier's network: a route for each webhook endpoint, and one for mail.
+type routes struct {
+	feed     *feed.Feed
+	webhooks *webhook.Sender
+	// mail is nil unless it is configured.
+	mail  *mail.Mailer
+	links portal.Issuer
+
+	retention time.Duration
+	now       func() time.Time
+	log       logrus.FieldLogger
+}
+
+func (r *routes) Survey(ctx context.Context, catchUp bool) (found []courier.Route, err error) {
+	defer r.report(ctx, "look for events to deliver", &err)
+
+	readHead := r.feed.Head
+	if catchUp {
+		readHead = r.feed.CatchUp
+	}
+
+	head, err := readHead(ctx)
+	if err != nil {
+		return nil, err
+	}
+
+	if found, err = r.webhooks.Routes(ctx, head); err != nil || r.mail == nil {
+		return found, err
+	}
+
+	route, err := r.mail.Route(ctx, head)
+
+	return append(found, route), err
+}
+
+func (r *routes) Serve(ctx context.Context, route string) (err error) {
+	defer r.report(ctx, "deliver to "+route, &err)
+
+	switch {
+	case route != mail.RouteName:
+		return r.webhooks.Serve(ctx, webhook.EndpointID(route))
+	case r.mail != nil:
+		return r.mail.Serve(ctx)
+	default:
+		return nil // the round was left in the outbox by a run that had mail
+	}
+}
+
+func (r *routes) Tidy(ctx context.Context) (more bool, err error) {
+	defer r.report(ctx, "prune events", &err)
+
+	taken, err := r.webhooks.Taken(ctx)
+
+	if r.mail != nil {
+		mailed, takenErr := r.mail.Taken(ctx)
+		moreMail, pruneErr := r.mail.Prune(ctx)
+		taken, more, err = min(taken, mailed), moreMail, errors.Join(err, takenErr, pruneErr)
+	}
+
+	if err != nil {
+		return false, err
+	}
+
+	before := r.now().Add(-r.retention)
+	moreEvents, eventsErr := r.feed.Prune(ctx, before, taken)
+	moreDeliveries, deliveriesErr := r.webhooks.Prune(ctx, before)
+	moreLinks, linksErr := r.links.Prune(ctx)
+
+	return more || moreEvents || moreDeliveries || moreLinks, errors.Join(eventsErr, deliveriesErr, linksErr)
+}
+
+func (r *routes) report(ctx context.Context, what string, err *error) {
+	if *err != nil && ctx.Err() == nil {
+		r.log.WithError(*err).Warn("cannot " + what)
+	}
+}

@@ -1,0 +1,122 @@
+package mail
+
+import (
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"text/template"
+	"unicode"
+)
+
+//go:embed templates
+var builtIn embed.FS
+
+// templates has nothing for a kind that is turned off.
+type templates map[kind]*layout
+
+// layout is split before it is filled in, so no fact can move text between the subject and the body.
+type layout struct{ subject, body *template.Template }
+
+// readTemplates takes each kind's file from folder if it is there. An empty file turns that kind off.
+func readTemplates(folder string) (templates, error) {
+	kinds := []kind{scheduleMail, reminderMail, receiptMail, failureMail}
+
+	if folder != "" {
+		entries, err := os.ReadDir(folder)
+		if err != nil {
+			return nil, err
+		}
+
+		for _, entry := range entries {
+			if name, isText := strings.CutSuffix(entry.Name(), ".txt"); isText && !slices.Contains(kinds, kind(name)) {
+				return nil, fmt.Errorf("%s is not a template: use schedule.txt, reminder.txt, receipt.txt or failure.txt", entry.Name())
+			}
+		}
+	}
+
+	read := templates{}
+
+	for _, each := range kinds {
+		name := string(each) + ".txt"
+
+		text, err := []byte(nil), fs.ErrNotExist
+		if folder != "" {
+			text, err = os.ReadFile(filepath.Join(folder, name))
+		}
+
+		if errors.Is(err, fs.ErrNotExist) {
+			text, err = builtIn.ReadFile("templates/" + name)
+		}
+
+		if err == nil {
+			read[each], err = parseLayout(name, string(text))
+		}
+
+		if err != nil {
+			return nil, err
+		}
+	}
+
+	return read, nil
+}
+
+// parseLayout tries the template out, so that a misspelled fact stops the start and not a message.
+func parseLayout(name, text string) (*layout, error) {
+	text = strings.TrimSpace(strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n"))
+	if text == "" {
+		return nil, nil
+	}
+
+	first, rest, _ := strings.Cut(text, "\n")
+
+	first, found := strings.CutPrefix(first, "Subject:")
+	if !found {
+		return nil, fmt.Errorf(`%s must start with "Subject:"`, name)
+	}
+
+	subject, subjectErr := template.New(name).Parse(first)
+
+	body, bodyErr := template.New(name).Parse("\n" + rest) // errors then have the file's line numbers
+	if err := errors.Join(subjectErr, bodyErr); err != nil {
+		return nil, err
+	}
+
+	l := &layout{subject: subject, body: body}
+	samples := []facts{{Installments: []coming{{}}}}
+
+	for _, status := range []string{created, changed, "paused", "cancelled"} {
+		full := facts{
+			Business: "x", Name: "x", Link: "x", Reference: "x", Mandate: "x", Amount: "x", Date: "x", Balance: "x",
+			Status: status, Installments: []coming{{}}, NextTry: "x", Reason: "x",
+		}
+		samples = append(samples, full)
+		full.Recurrence = "x"
+		samples = append(samples, full)
+	}
+
+	for _, sample := range samples {
+		if _, _, err := l.fill(sample); err != nil {
+			return nil, err
+		}
+	}
+
+	return l, nil
+}
+
+func (l *layout) fill(f facts) (subject, body string, err error) {
+	var line, text strings.Builder
+
+	err = errors.Join(l.subject.Execute(&line, f), l.body.Execute(&text, f))
+
+	return oneLine(line.String()), strings.TrimSpace(text.String()) + "\n", err
+}
+
+// oneLine makes text fit for a header.
+func oneLine(text string) string {
+	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
+}

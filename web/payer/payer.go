@@ -1,0 +1,157 @@
+// Package payer serves the page that a payer's link opens. It shares no session, cookie or script
+// with the dashboard, and reaches the books only through the portal.
+package payer
+
+import (
+	"bytes"
+	"crypto/sha256"
+	_ "embed"
+	"encoding/base64"
+	"errors"
+	"html/template"
+	"net/http"
+	"strconv"
+
+	"github.com/labstack/echo/v4"
+	"github.com/sirupsen/logrus"
+
+	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/internal/ops"
+	"github.com/tranche-billing/tranche/internal/portal"
+)
+
+const maxFormBytes = 4 << 10
+
+var (
+	//go:embed page.html
+	pageText string
+	//go:embed style.css
+	style string
+
+	pageTemplate = template.Must(template.New("page").Funcs(template.FuncMap{
+		"style": func() template.CSS { return template.CSS(style) },
+	}).Parse(pageText))
+
+	styleHash = sha256.Sum256([]byte(style))
+
+	// The policy leaves form-action open, since a form here leads on to the gateway's page.
+	contentPolicy = "default-src 'none'; img-src data:; base-uri 'none'; frame-ancestors 'none'; style-src 'sha256-" +
+		base64.StdEncoding.EncodeToString(styleHash[:]) + "'"
+)
+
+type site struct {
+	portal *portal.Service
+	log    logrus.FieldLogger
+}
+
+// Mount adds the payer's routes.
+func Mount(e *echo.Echo, service *portal.Service, log logrus.FieldLogger) {
+	const page = portal.PathPrefix + ":token"
+
+	s := site{portal: service, log: log}
+
+	e.GET(page, s.open(s.showStatement))
+	e.POST(page+"/installments/:id", s.open(s.pay))
+	e.POST(page+"/methods/:id", s.open(s.startUpdate))
+	e.GET(page+"/methods/:id", s.open(s.finishUpdate))
+}
+
+// open is the only way to a handler. The address is a secret, so it is kept out of caches, search
+// engines, referrers and the log.
+func (s site) open(serve func(echo.Context, *portal.Visit) error) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		header := c.Response().Header()
+		header.Set("Content-Security-Policy", contentPolicy)
+		header.Set("X-Content-Type-Options", "nosniff")
+		header.Set("Referrer-Policy", "no-referrer")
+		header.Set("Cache-Control", "no-store")
+		header.Set("X-Robots-Tag", "noindex")
+
+		c.Request().Body = http.MaxBytesReader(c.Response(), c.Request().Body, maxFormBytes)
+
+		visit, err := s.portal.Open(c.Request().Context(), c.Param("token"))
+		if err == nil {
+			err = serve(c, visit)
+		}
+
+		switch {
+		case err == nil:
+			return nil
+		case errors.Is(err, portal.ErrNoLink):
+			return s.show(c, http.StatusNotFound, page{Title: "This link does not work", Lead: "It may have expired. Ask us for a new one."})
+		}
+
+		s.report(c, err)
+
+		return s.show(c, http.StatusServiceUnavailable, page{Title: "We cannot show your payments now", Lead: "Please try again in a few minutes."})
+	}
+}
+
+func (s site) showStatement(c echo.Context, visit *portal.Visit) error {
+	statement, err := visit.Statement(c.Request().Context())
+	if err != nil {
+		return err
+	}
+
+	return s.show(c, http.StatusOK, pageOf(visit, statement, outcome(c.QueryParam("outcome"))))
+}
+
+func (s site) pay(c echo.Context, visit *portal.Visit) error {
+	revision, _ := strconv.ParseInt(c.FormValue("revision"), 10, 64) // no installment is at revision 0
+
+	return s.conclude(c, visit, requested, visit.Pay(c.Request().Context(), installment.ID(c.Param("id")), revision))
+}
+
+func (s site) startUpdate(c echo.Context, visit *portal.Visit) error {
+	address, err := visit.StartUpdate(c.Request().Context(), installment.MethodID(c.Param("id")), c.Scheme()+"://"+c.Request().Host)
+	if err != nil {
+		return s.conclude(c, visit, "", err)
+	}
+
+	return c.Redirect(http.StatusSeeOther, address)
+}
+
+// finishUpdate is where the gateway sends the payer back to.
+func (s site) finishUpdate(c echo.Context, visit *portal.Visit) error {
+	err := visit.FinishUpdate(c.Request().Context(), installment.MethodID(c.Param("id")), c.QueryParam("setup"))
+	if errors.Is(err, portal.ErrUnconfirmed) {
+		return s.show(c, http.StatusOK, page{
+			Title: "Your new payment method is not confirmed yet", Back: visit.Path(),
+			Lead: "Nothing has changed so far. Keep this address, and open it again once your bank has confirmed.",
+		})
+	}
+
+	return s.conclude(c, visit, updated, err)
+}
+
+// conclude goes back to the page, so that a reload repeats nothing. A refusal's own words are for staff.
+func (s site) conclude(c echo.Context, visit *portal.Visit, result outcome, err error) error {
+	switch class, _ := ops.Classify(err); {
+	case err == nil:
+	case class == ops.Stale || class == ops.Missing:
+		result = outdated
+	case class == ops.Conflict:
+		result = refused
+	default:
+		s.report(c, err)
+
+		result = troubled
+	}
+
+	return c.Redirect(http.StatusSeeOther, visit.Path()+"?outcome="+string(result))
+}
+
+func (s site) report(c echo.Context, err error) {
+	s.log.WithField("route", c.Path()).WithError(err).Error("a payer's request failed")
+}
+
+func (s site) show(c echo.Context, status int, p page) error {
+	p.Business = s.portal.Name()
+
+	var html bytes.Buffer
+	if err := pageTemplate.Execute(&html, p); err != nil {
+		return err
+	}
+
+	return c.HTMLBlob(status, html.Bytes())
+}
