@@ -12,6 +12,9 @@ const maxNameLength = 100
 // ErrNotFound means that no user or key has the id.
 var ErrNotFound = errors.New("no such user or key")
 
+// ErrStale means that a user was changed after the caller last saw them.
+var ErrStale = errors.New("the user has been changed since that revision")
+
 // FieldError refuses an input, and names the field at fault.
 type FieldError struct {
 	Field, Cause string

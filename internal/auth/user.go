@@ -28,6 +28,7 @@ type User struct {
 	Role        Role      `json:"role" enum:"viewer,operator,admin"`
 	HasPassword bool      `json:"has_password" doc:"Without one, the user signs in through OIDC."`
 	Disabled    bool      `json:"disabled"`
+	Revision    int64     `json:"revision"`
 	CreatedAt   time.Time `json:"created_at"`
 }
 
@@ -47,6 +48,7 @@ type userRow struct {
 	Issuer       string `gorm:"column:oidc_issuer"`
 	Subject      string `gorm:"column:oidc_subject"`
 	Disabled     bool
+	Revision     int64
 	CreatedAt    int64 `gorm:"autoCreateTime:false"`
 }
 
@@ -60,6 +62,7 @@ func (r userRow) user() User {
 		Role:        r.Role,
 		HasPassword: r.PasswordHash != "",
 		Disabled:    r.Disabled,
+		Revision:    r.Revision,
 		CreatedAt:   time.UnixMicro(r.CreatedAt).UTC(),
 	}
 }
@@ -113,6 +116,7 @@ func (s *Service) AddUser(ctx context.Context, input NewUser) (User, error) {
 		Email:     foldEmail(input.Email),
 		Name:      strings.TrimSpace(input.Name),
 		Role:      input.Role,
+		Revision:  1,
 		CreatedAt: s.now().UnixMicro(),
 	}
 	if err := cmp.Or(checkEmail(row.Email), checkName(row.Name), checkRole(row.Role)); err != nil {

@@ -15,6 +15,9 @@ type UserChange struct {
 	Disabled *bool
 	Password *string
 	Reason   string
+
+	// Revision, unless zero, is the one that the caller last saw.
+	Revision int64
 }
 
 // ChangeUser changes a user. A new password, or being disabled, ends their sessions.
@@ -100,7 +103,14 @@ func (s *Service) changeUser(ctx context.Context, who, id string, input UserChan
 			return err
 		}
 
+		if input.Revision != 0 && input.Revision != before.Revision {
+			return ErrStale
+		}
+
 		after := input.applyTo(before, hash)
+		if after != before {
+			after.Revision++
+		}
 		if user = after.user(); after == before {
 			return nil
 		}

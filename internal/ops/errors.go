@@ -82,6 +82,8 @@ var causes = []struct {
 	{gateway.ErrBadSignature, Unauthenticated},
 	{auth.ErrForbidden, Forbidden},
 	{auth.ErrNotFound, Missing},
+	{auth.ErrStale, Stale},
+	{auth.ErrThrottled, Conflict},
 	{gateway.ErrBadEvent, BadInput},
 	{persistence.ErrDuplicate, Conflict},
 	{runtime.ErrOutcomeUnknown, Uncertain},

@@ -21,6 +21,7 @@ CREATE TABLE auth_users (
     oidc_issuer {{text}} NOT NULL,
     oidc_subject {{key 255}} NOT NULL,
     disabled BOOLEAN NOT NULL,
+    revision BIGINT NOT NULL,
     created_at BIGINT NOT NULL
 ) {{table}};
 

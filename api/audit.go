@@ -1,0 +1,76 @@
+package api
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"github.com/tranche-billing/tranche/domain/calendar"
+	"github.com/tranche-billing/tranche/internal/audit"
+	"github.com/tranche-billing/tranche/internal/books"
+	"github.com/tranche-billing/tranche/internal/ops"
+)
+
+func (s *server) auditRoutes() {
+	get(s, route{id: "listAudit", path: "/v1/audit", summary: "List who did what, newest first"}, s.listAudit)
+}
+
+type auditQuery struct {
+	Cursor
+
+	Who     string `query:"who" doc:"A user's email, or \"key: \" and a key's name."`
+	Action  string `query:"action" example:"plan.cancel"`
+	Subject string `query:"subject" doc:"The id of what was changed."`
+	Plan    string `query:"plan_id"`
+	Payer   string `query:"payer_id"`
+	From    string `query:"from" doc:"The first day, in the books' zone."`
+	To      string `query:"to" doc:"The last day."`
+}
+
+func (q auditQuery) filter() (ops.AuditFilter, ops.Invalid) {
+	var problems ops.Invalid
+
+	filter := ops.AuditFilter{
+		Who: q.Who, Action: q.Action, Subject: q.Subject, Plan: q.Plan, Payer: q.Payer,
+		From: parameter(&problems, "from", q.From, calendar.ParseDate), To: parameter(&problems, "to", q.To, calendar.ParseDate),
+	}
+
+	return filter, problems
+}
+
+// Cursor is embedded in the parameters of a list that has one order. It is exported only so that huma can fill it in.
+type Cursor struct {
+	Limit  int    `query:"limit" minimum:"1" maximum:"1000" default:"100"`
+	Cursor string `query:"cursor" doc:"The next_cursor of the page before."`
+}
+
+func (c Cursor) paging() books.Paging { return books.Paging{Limit: c.Limit, Cursor: c.Cursor} }
+
+type auditEntryJSON struct {
+	ID            int64           `json:"id"`
+	At            time.Time       `json:"at"`
+	Who           string          `json:"who"`
+	Action        string          `json:"action"`
+	Subject       string          `json:"subject,omitempty"`
+	Payer         string          `json:"payer_id,omitempty"`
+	Plan          string          `json:"plan_id,omitempty"`
+	Reason        string          `json:"reason,omitempty"`
+	Before        json.RawMessage `json:"before,omitempty"`
+	After         json.RawMessage `json:"after,omitempty"`
+	CorrelationID string          `json:"correlation_id,omitempty"`
+}
+
+func (s *server) listAudit(ctx context.Context, query *auditQuery) (list[auditEntryJSON], error) {
+	filter, problems := query.filter()
+	if problems != nil {
+		return list[auditEntryJSON]{}, problems
+	}
+	page, err := s.Ops.Audit(ctx, filter, query.paging())
+
+	return listOf(page, func(e audit.Entry) auditEntryJSON {
+		return auditEntryJSON{
+			ID: e.ID, At: e.At, Who: e.Who, Action: e.Action, Subject: e.Subject, Payer: e.Payer, Plan: e.Plan, Reason: e.Reason,
+			Before: json.RawMessage(e.Before), After: json.RawMessage(e.After), CorrelationID: e.CorrelationID,
+		}
+	}), err
+}

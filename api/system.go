@@ -1,0 +1,68 @@
+package api
+
+import (
+	"context"
+
+	"github.com/tranche-billing/tranche/internal/books"
+	"github.com/tranche-billing/tranche/internal/ops"
+	"github.com/tranche-billing/tranche/runtime"
+)
+
+func (s *server) systemRoutes() {
+	const letters = "/v1/system/dead-letters"
+
+	get(s, route{id: "getSystem", path: "/v1/system", summary: "Who holds each partition, and this node's counters"}, s.getSystem)
+	get(s, route{id: "listTurns", path: "/v1/system/journal", summary: "Read an actor's journal, newest first"}, s.listTurns)
+
+	get(s, route{id: "listDeadLetters", path: letters, summary: "List the messages that were set aside"}, s.listDeadLetters)
+	post(s, route{id: "redeliverDeadLetter", path: letters + "/{id}/redeliver", summary: "Send one to its actor again"}, onID(s.System.Redeliver))
+	post(s, route{id: "discardDeadLetter", path: letters + "/{id}/discard", summary: "Delete one"}, onID(s.System.Discard))
+}
+
+type systemJSON struct {
+	Partitions []books.Partition `json:"partitions"`
+	Node       nodeStatsJSON     `json:"node" doc:"The node that answered, since it started."`
+}
+
+type nodeStatsJSON struct {
+	Activations     int    `json:"activations"`
+	MailboxDepth    int    `json:"mailbox_depth"`
+	EffectsInFlight int    `json:"effects_in_flight"`
+	Turns           uint64 `json:"turns"`
+	Commits         uint64 `json:"commits"`
+	Failures        uint64 `json:"failures"`
+	Restarts        uint64 `json:"restarts"`
+	DeadLetters     uint64 `json:"dead_letters"`
+}
+
+func (s *server) getSystem(ctx context.Context, _ *noParams) (systemJSON, error) {
+	partitions, err := s.System.Partitions(ctx)
+	if err != nil {
+		return systemJSON{}, err
+	}
+	stats, err := s.Ops.Stats(ctx)
+
+	return systemJSON{Partitions: partitions, Node: nodeStatsJSON{
+		Activations: stats.Activations, MailboxDepth: stats.MailboxDepth, EffectsInFlight: stats.EffectsInFlight,
+		Turns: stats.Turns, Commits: stats.Commits, Failures: stats.Failures, Restarts: stats.Restarts, DeadLetters: stats.DeadLetters,
+	}}, err
+}
+
+type turnsQuery struct {
+	Kind  string `query:"kind" required:"true" maxLength:"64" example:"monitor"`
+	Group string `query:"group" maxLength:"255"`
+	ID    string `query:"id" maxLength:"255"`
+	Cursor
+}
+
+func (s *server) listTurns(ctx context.Context, query *turnsQuery) (list[ops.Turn], error) {
+	page, err := s.System.Journal(ctx, runtime.Address{Kind: query.Kind, Group: query.Group, ID: query.ID}, query.paging())
+
+	return listOf(page, func(turn ops.Turn) ops.Turn { return turn }), err
+}
+
+func (s *server) listDeadLetters(ctx context.Context, query *Cursor) (list[ops.DeadLetter], error) {
+	page, err := s.System.DeadLetters(ctx, query.paging())
+
+	return listOf(page, func(letter ops.DeadLetter) ops.DeadLetter { return letter }), err
+}

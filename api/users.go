@@ -1,0 +1,42 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/tranche-billing/tranche/internal/auth"
+	"github.com/tranche-billing/tranche/internal/ops"
+)
+
+func (s *server) userRoutes() {
+	people := s.Ops.People(s.Auth)
+
+	get(s, route{id: "listUsers", path: "/v1/users", summary: "List users"},
+		func(ctx context.Context, _ *noParams) (list[auth.User], error) {
+			users, err := s.Auth.Users(ctx)
+
+			return list[auth.User]{Data: users}, err
+		})
+
+	get(s, route{id: "getUser", path: "/v1/users/{id}", summary: "Get a user"},
+		func(ctx context.Context, in *byID) (auth.User, error) { return s.Auth.User(ctx, in.ID) })
+
+	post(s, route{id: "createUser", path: "/v1/users", summary: "Add a user", status: http.StatusCreated},
+		func(ctx context.Context, in request[ops.UserInput]) (answer[auth.User], error) {
+			user, err := people.AddUser(ctx, in.Body)
+
+			return answer[auth.User]{Body: user}, err
+		})
+
+	post(s, route{id: "updateUser", path: "/v1/users/{id}", summary: "Change a user's name, role or password, or disable them"},
+		onID(people.UpdateUser))
+}
+
+// onID is the handler of an operation on the path's id, whose result is the answer as it is.
+func onID[In, Out any](act func(context.Context, string, In) (Out, error)) func(context.Context, request[In]) (answer[Out], error) {
+	return func(ctx context.Context, in request[In]) (answer[Out], error) {
+		out, err := act(ctx, in.ID, in.Body)
+
+		return answer[Out]{Body: out}, err
+	}
+}

@@ -1,0 +1,101 @@
+package web
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"strconv"
+
+	"github.com/tranche-billing/tranche/internal/audit"
+	"github.com/tranche-billing/tranche/internal/books"
+	"github.com/tranche-billing/tranche/internal/ops"
+	"github.com/tranche-billing/tranche/web/internal/ui"
+)
+
+func (s *site) routeAudit() {
+	s.page("/audit", listAudit)
+	s.page("/audit/:id", showAuditEntry)
+}
+
+func listAudit(v *visit) error {
+	f := v.newFilters(nil,
+		ui.Field{Name: "who", Label: "Who", Half: true},
+		ui.Field{Name: "subject", Label: "ID of what was changed", Half: true},
+		ui.Field{Name: "from", Label: "From", Kind: ui.Date, Half: true},
+		ui.Field{Name: "to", Label: "To", Kind: ui.Date, Half: true},
+	)
+	filter := ops.AuditFilter{Who: f.text("who"), Subject: f.text("subject"), From: f.date("from"), To: f.date("to")}
+
+	page := ui.Page{
+		Title: "Audit trail", Lead: "Every action by a person or an API key. Lines are added, and never changed.",
+		Actions: []ui.Link{exportLink("audit", "who", filter.Who, "subject", filter.Subject, "from", f.day("from"), "to", f.day("to"))},
+		Main:    []ui.Block{f.Form},
+	}
+	if f.Refused() {
+		return v.show(page)
+	}
+
+	found, err := v.ops.Audit(v.ctx, filter, v.paging())
+	if err != nil {
+		return err
+	}
+
+	table := ui.Table{
+		Label: "Audit trail",
+		Columns: []ui.Column{
+			{Label: "Action", Prose: true}, {Label: "Who", Prose: true}, {Label: "Subject", Minor: true}, {Label: "When", Minor: true},
+		},
+		Empty: ui.Empty{Title: "No actions match", Help: "“Who” is a user's whole email, or “key: ” and a key's name."},
+	}
+	for _, entry := range found.Items {
+		table.Add(ui.Plain(actionName(entry.Action)).Bold().To(fmt.Sprint("/audit/", entry.ID)).Noted(entry.Reason),
+			ui.Plain(entry.Who), subjectText(entry), ui.Plain(v.moment(entry.At)))
+	}
+	v.paginate(&table, found.Next)
+	page.Main = append(page.Main, table)
+
+	return v.show(page)
+}
+
+func subjectText(entry audit.Entry) ui.Text {
+	return ui.Code(entry.Subject).To(cmp.Or(pathOf(entry.Subject), pathOf(entry.Payer)))
+}
+
+func showAuditEntry(v *visit) error {
+	id, err := strconv.ParseInt(v.Param("id"), 10, 64)
+	if err != nil {
+		return errNoPage
+	}
+
+	// A page of one that ends just above the id holds that entry, if there is one.
+	found, err := v.ops.Audit(v.ctx, ops.AuditFilter{}, books.Paging{Cursor: strconv.FormatInt(id+1, 10), Limit: 1})
+	if err != nil {
+		return err
+	}
+	if len(found.Items) == 0 || found.Items[0].ID != id {
+		return errNoPage
+	}
+	entry := found.Items[0]
+
+	return v.show(ui.Page{
+		Title: actionName(entry.Action), Trail: []ui.Link{{Label: "Audit trail", URL: "/audit"}},
+		Main: []ui.Block{
+			ui.Facts{
+				fact("Who", entry.Who), fact("When", v.moment(entry.At)), fact("Why", entry.Reason),
+				factOf("Subject", subjectText(entry)), factOf("Correlation id", ui.Code(entry.CorrelationID)),
+			},
+			ui.Columns{ui.Titled("Before", indented([]byte(entry.Before))), ui.Titled("After", indented([]byte(entry.After)))},
+			ui.Paragraph("This is the record as stored. Amounts are in minor units, such as cents."),
+		},
+	})
+}
+
+func indented(record []byte) ui.Listing {
+	var text bytes.Buffer
+	if json.Indent(&text, record, "", "  ") != nil {
+		return "Nothing"
+	}
+
+	return ui.Listing(text.String())
+}

@@ -1,0 +1,75 @@
+package web
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/tranche-billing/tranche/domain/installment"
+)
+
+// causes says in plain words why an installment has stopped, waits or is flagged.
+var causes = map[string]string{
+	string(installment.StopRetriesUsed):   "Every retry was declined.",
+	string(installment.StopNetworkCap):    "The payment network allows no more attempts for now.",
+	string(installment.StopMethodBlocked): "The payment method is blocked after a hard decline.",
+	string(installment.StopTooSmall):      "The balance is below the gateway's minimum.",
+	string(installment.StopTooLarge):      "The balance is above the gateway's maximum.",
+	string(installment.StopDisputed):      "The payer has disputed the charge.",
+	string(installment.StopDisputeLost):   "The dispute was lost, and the money went back.",
+	string(installment.StopCancelled):     "Money went back after the cancellation.",
+
+	string(installment.DelayCatchUp):   "Overdue installments of this plan are collected one a day.",
+	string(installment.DelayPayerHeld): "The payer has an unmatched charge that may be for this debt.",
+
+	string(installment.FlagPaidAfterCancel): "It was paid after someone asked to cancel it.",
+	string(installment.FlagUnexpected):      "The gateway reported a payment that was not expected.",
+	string(installment.FlagMismatch):        "The gateway reported another amount or currency.",
+	string(installment.FlagContradicted):    "The gateway contradicted the outcome that a person gave.",
+	string(installment.FlagReturned):        "The bank returned a payment that had settled.",
+	string(installment.FlagRefundFailed):    "A refund failed at the gateway.",
+	string(installment.FlagUnresolved):      "The outcome cannot be found without a person.",
+}
+
+// cause explains one of those, or else a gateway's decline code.
+func cause[Name ~string](name Name) string {
+	return cmp.Or(causes[string(name)], sentence(words(name)))
+}
+
+// actionNames are those that would read badly if made from their parts.
+var actionNames = map[string]string{
+	"installment.cancel":      "Installment cancelled",
+	"installment.charge":      "Charge asked for",
+	"installment.clear_flag":  "Flag cleared",
+	"installment.refund":      "Refund asked for",
+	"installment.resolve":     "Outcome given",
+	"installment.skip":        "Installment skipped",
+	"installment.write_off":   "Installment written off",
+	"plan.apply_overpaid":     "Overpayment applied",
+	"plan.cancel":             "Plan cancelled",
+	"plan.change_method":      "Payment method changed",
+	"plan.credit":             "Credit given",
+	"plan.payoff":             "Payoff asked for",
+	"plan.record_payment":     "Payment recorded",
+	"plan.reverse_payment":    "Payment reversed",
+	"plan.spread":             "Plan spread anew",
+	"plan.write_off":          "Plan written off",
+	"payer.change_method":     "Payment method changed in every plan",
+	"payer.dismiss_unmatched": "Unmatched charge dismissed",
+	"payment_method.unblock":  "Payment method unblocked",
+	"schedule.cancel":         "Schedule cancelled",
+	"collection.pause":        "All collection stopped",
+	"session.open":            "Signed in",
+	"user.set_password":       "Password set",
+	"dead_letter.redeliver":   "Dead letter redelivered",
+	"dead_letter.discard":     "Dead letter discarded",
+}
+
+// actionName turns an action or an event, such as plan.pause, into "Plan paused".
+func actionName(action string) string {
+	name := words(strings.ReplaceAll(action, ".", " "))
+	if strings.HasSuffix(name, "e") {
+		name += "d"
+	}
+
+	return cmp.Or(actionNames[action], name)
+}

@@ -1,0 +1,109 @@
+package web
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/internal/auth"
+	"github.com/tranche-billing/tranche/internal/ops"
+	"github.com/tranche-billing/tranche/web/internal/ui"
+)
+
+// subject is what a change is made to, as it stands.
+type subject[ID ~string, State any] struct {
+	id    ID
+	state State
+	trail []ui.Link // ends at its own page
+
+	// revision is the actor's own. Where it has none, fingerprint stands for the state instead.
+	revision, fingerprint int64
+
+	// draw shows one side of a change, and marks what differs from the other.
+	draw func(side, other State) ui.Block
+}
+
+// change is the wording and the fields of one kind of change.
+type change struct {
+	title, lead string
+	fields      []ui.Field
+	needsInput  bool
+
+	confirm string
+	look    ui.Look
+	done    string
+}
+
+// apply is the one flow of every change: a dry run that shows before and after, and then the same
+// operation for real, refused if the subject has changed since the form was opened.
+func apply[ID ~string, Input, State any](
+	v *visit, to subject[ID, State], c change,
+	operation func(context.Context, ID, Input) (ops.Change[State], error), input func(*form, ops.Intent) Input,
+) error {
+	f := v.newForm(fields(append(c.fields, reasonField())...))
+	f.needsInput = c.needsInput
+
+	present := cmp.Or(to.revision, to.fingerprint)
+	seen := f.remember(present)
+
+	intent := ops.Intent{Reason: f.text("reason")}
+	if to.revision != 0 {
+		intent.Revision = seen
+	}
+	wanted := input(f, intent)
+	intent.DryRun = true
+	tried := input(f, intent)
+
+	run := func(ctx context.Context, input Input) (result ops.Change[State], err error) {
+		if to.revision == 0 && seen != present {
+			err = &installment.Refusal{Kind: installment.Stale}
+		} else {
+			result, err = operation(ctx, to.id, input)
+		}
+		if class, _ := ops.Classify(err); class == ops.Stale {
+			f.catchUp(present, to.draw(to.state, to.state))
+		}
+
+		return result, err
+	}
+
+	preview := func() ([]ui.Block, error) {
+		result, err := run(v.ctx, tried)
+		if err != nil {
+			return nil, err
+		}
+
+		return []ui.Block{ui.Columns{
+			ui.Titled("Before", to.draw(result.Before, result.After)), ui.Titled("After", to.draw(result.After, result.Before)),
+		}}, nil
+	}
+
+	commit := func() error {
+		if _, err := run(f.once(), wanted); err != nil {
+			return err
+		}
+
+		return v.done(to.trail[len(to.trail)-1].URL, c.done)
+	}
+
+	page := ui.Page{Title: c.title, Lead: c.lead, Trail: to.trail}
+
+	return v.review(page, f, ui.Button{Label: c.confirm, Look: cmp.Or(c.look, ui.Primary)}, preview, commit)
+}
+
+// intentOnly is the input of a change that has no fields of its own.
+func intentOnly(_ *form, intent ops.Intent) ops.Intent { return intent }
+
+// about routes the handlers of one subject's changes, each under its name.
+func about[Subject any](s *site, path string, load func(*visit) (Subject, error), changes map[string]func(*visit, Subject) error) {
+	for name, serve := range changes {
+		s.form(path+"/"+name, auth.Operator, func(v *visit) error {
+			subject, err := load(v)
+			if err != nil {
+				return err
+			}
+
+			return serve(v, subject)
+		})
+	}
+}

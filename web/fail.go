@@ -1,0 +1,97 @@
+package web
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/tranche-billing/tranche/internal/ops"
+	"github.com/tranche-billing/tranche/runtime"
+	"github.com/tranche-billing/tranche/web/internal/ui"
+)
+
+var errNoPage = echo.NewHTTPError(http.StatusNotFound, "There is no page at this address.")
+
+// failures says how each class of error is shown. Without a text, the error's own is fit to read.
+var failures = map[ops.Class]struct {
+	status int
+	text   string
+}{
+	ops.BadInput:    {http.StatusUnprocessableEntity, ""},
+	ops.Forbidden:   {http.StatusForbidden, ""},
+	ops.Missing:     {http.StatusNotFound, ""},
+	ops.Conflict:    {http.StatusConflict, ""},
+	ops.Stale:       {http.StatusConflict, "This changed after you opened the form, so nothing was done. Check it as it is now, and try again."},
+	ops.Unavailable: {http.StatusServiceUnavailable, "The service cannot do this just now. Nothing was changed. Try again in a moment."},
+	ops.Uncertain:   {http.StatusServiceUnavailable, "No answer came in time, so it may have been done. Sending the same form again is safe."},
+	ops.Broken:      {http.StatusInternalServerError, "The fault is the service's, and its log has the cause."},
+}
+
+func describe(err error) (status int, text string) {
+	if refusal, ok := errors.AsType[*echo.HTTPError](err); ok {
+		return refusal.Code, fmt.Sprint(refusal.Message)
+	}
+
+	class, _ := ops.Classify(err)
+	if failure := failures[class]; failure.text != "" {
+		return failure.status, failure.text
+	}
+
+	return failures[class].status, sentence(err.Error())
+}
+
+// fail answers for a handler that could not.
+func (v *visit) fail(err error) error {
+	if class, _ := ops.Classify(err); class == ops.Unauthenticated {
+		next := v.Request().URL.RequestURI()
+		if next == "/" || v.Path() == signOutPath {
+			next = ""
+		}
+
+		return v.Redirect(http.StatusSeeOther, address(signInPath, "next", next))
+	}
+
+	status, text := describe(err)
+	if status >= http.StatusInternalServerError {
+		v.logFault(err)
+	}
+
+	v.status = status
+
+	return v.show(ui.Page{
+		Title: http.StatusText(status),
+		Main:  []ui.Block{ui.Empty{Title: text, Link: ui.Link{Label: "Go to Today", URL: "/"}}},
+	})
+}
+
+// logFault passes over a visitor who has gone away.
+func (v *visit) logFault(err error) {
+	if v.ctx.Err() == nil {
+		v.log.WithError(err).WithField("route", v.Path()).WithField("correlation_id", runtime.CorrelationID(v.ctx)).Error("a page failed")
+	}
+}
+
+// explain puts an operation's refusal on the form. It returns any error that the form cannot show.
+func (f *form) explain(err error) error {
+	class, faults := ops.Classify(err)
+
+	switch {
+	case err == nil, class == ops.Broken, class == ops.Unauthenticated, class == ops.Forbidden:
+		return err
+	case len(faults) == 0:
+		f.visit.status, f.Problem = describe(err)
+	}
+
+	for _, fault := range faults {
+		f.refuse(fault.Field, fault.Reason)
+	}
+
+	// A refusal is stored under its key like any answer. An uncertain outcome needs the same key again.
+	if class != ops.Uncertain {
+		f.renew()
+	}
+
+	return nil
+}

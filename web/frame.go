@@ -1,0 +1,63 @@
+package web
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/tranche-billing/tranche/internal/auth"
+	"github.com/tranche-billing/tranche/internal/books"
+	"github.com/tranche-billing/tranche/web/internal/ui"
+)
+
+// menu is the main menu, in order. An icon is the path of a line drawing on a grid of 16 by 16.
+var menu = []struct {
+	group, label, path string
+	role               auth.Role
+	icon               string
+}{
+	{"", "Today", "/", auth.Viewer, "M2.5 7 8 2.5 13.5 7v6.5h-4v-4h-3v4h-4z"},
+	{"", "Exceptions", "/exceptions", auth.Viewer, "M8 2.2 14.2 13.3H1.8zM8 6.5v3M8 11.4v.1"},
+	{"", "Reports", "/reports", auth.Viewer, "M2.5 13.5h11M4.5 11V8M8 11V3M11.5 11V6"},
+
+	{"Billing", "Installments", "/installments", auth.Viewer, "M5.5 4h8M5.5 8h8M5.5 12h8M2.5 4h.1M2.5 8h.1M2.5 12h.1"},
+	{"", "Plans", "/plans", auth.Viewer, "M2.5 3.5h11v10h-11zM2.5 6.5h11M5.5 2v2.5M10.5 2v2.5"},
+	{"", "Schedules", "/schedules", auth.Viewer, "M3 7.5V5h10l-2.5-2.5M13 8.5V11H3l2.5 2.5"},
+	{"", "Payers", "/payers", auth.Viewer, "M8 2.5a2.7 2.7 0 1 0 0 5.4 2.7 2.7 0 0 0 0-5.4M3 13.5c.5-4.3 9.5-4.3 10 0"},
+
+	{"Oversight", "Audit trail", "/audit", auth.Viewer, "M3.5 2h6l3 3v9h-9zM6 8h4M6 11h4"},
+	{"", "System", "/system", auth.Viewer, "M1.5 8h3l2-5 3 10 2-5h3"},
+	{"", "People and keys", peoplePath, auth.Admin, "M5 8a2.8 2.8 0 1 0 0 5.6A2.8 2.8 0 0 0 5 8M7 8.8l6-6M11 5l2 2"},
+}
+
+// frame never fails, since it also surrounds the pages that report a failure.
+func (v *visit) frame() ui.Frame {
+	frame := ui.Frame{Flash: v.takeFlash()}
+	if v.session == "" {
+		return frame
+	}
+
+	frame.User, frame.Role, frame.CSRF = v.who.Name, words(v.who.Role), v.csrf()
+	frame.TestMode = v.ops.Mode() == books.Test
+	frame.Footer = fmt.Sprintf("Days and times are in the books’ zone, %s, where it is %s.", v.ops.Zone(), v.moment(v.ops.Now()))
+	if v.Path() == "/search" {
+		frame.Query = v.QueryParam("q")
+	}
+
+	for _, item := range menu {
+		if v.may(item.role) {
+			current := v.Path() == item.path || strings.HasPrefix(v.Path(), item.path+"/")
+			frame.Menu = append(frame.Menu, ui.MenuItem{
+				Link: ui.Link{Label: item.label, URL: item.path, Current: current}, Icon: item.icon, Group: item.group,
+			})
+		}
+	}
+
+	if collection, _ := v.ops.Collection(v.ctx); collection.Paused {
+		frame.Banner = &ui.Notice{Title: "All collection is stopped.", Text: "No new charge will start."}
+		if v.may(auth.Operator) {
+			frame.Banner.Link = ui.Link{Label: "Resume", URL: resumePath}
+		}
+	}
+
+	return frame
+}

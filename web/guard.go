@@ -1,0 +1,119 @@
+package web
+
+import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/tranche-billing/tranche/internal/auth"
+)
+
+const (
+	sessionCookie = "tranche_session"
+
+	maxFormBytes = 256 << 10
+
+	// anyone is the role of the routes by which people sign in.
+	anyone auth.Role = ""
+
+	contentPolicy = "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self'; " +
+		"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+
+var errForeignForm = echo.NewHTTPError(http.StatusForbidden,
+	"This form did not come from your present session. Open the page again and send it from there.")
+
+// handler serves a route, once its guards have let the visit through.
+type handler func(*visit) error
+
+// page routes a page that any signed-in person may read.
+func (s *site) page(path string, serve handler) { s.route(http.MethodGet, path, auth.Viewer, serve) }
+
+// form routes a page that shows a form and takes it back.
+func (s *site) form(path string, role auth.Role, serve handler) {
+	s.route(http.MethodGet, path, role, serve)
+	s.route(http.MethodPost, path, role, serve)
+}
+
+// route is the only way to a handler. The operations check the role again.
+func (s *site) route(method, path string, role auth.Role, serve handler) {
+	s.echo.Add(method, path, s.guard(role, maxFormBytes, serve))
+}
+
+func (s *site) guard(role auth.Role, maxBytes int64, serve handler) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		header := c.Response().Header()
+		header.Set("Content-Security-Policy", contentPolicy)
+		header.Set("X-Content-Type-Options", "nosniff")
+		header.Set("Referrer-Policy", "same-origin")
+		header.Set("Cache-Control", "no-store")
+
+		v := &visit{site: s, Context: c, ctx: c.Request().Context(), status: http.StatusOK}
+
+		err := v.admit(role)
+		if err == nil && v.posted() {
+			err = v.checkForm(maxBytes)
+		}
+		if err == nil {
+			err = serve(v)
+		}
+		if err != nil {
+			return v.fail(err)
+		}
+
+		return nil
+	}
+}
+
+func (v *visit) admit(role auth.Role) error {
+	if role == anyone {
+		return nil
+	}
+
+	session := v.recall(sessionCookie)
+	who, err := v.auth.Session(v.ctx, session)
+	if err != nil {
+		return err
+	}
+	v.who, v.session, v.ctx = who, session, auth.With(v.ctx, who)
+
+	_, err = auth.Require(v.ctx, role)
+
+	return err
+}
+
+// checkForm refuses a form from another site: by what the browser says of its origin and, once
+// there is a session, by a token that only this site's pages hold.
+func (v *visit) checkForm(maxBytes int64) error {
+	request := v.Request()
+	if v.origins.Check(request) != nil {
+		return errForeignForm
+	}
+
+	request.Body = http.MaxBytesReader(v.Response(), request.Body, maxBytes)
+	if _, err := v.FormParams(); err != nil {
+		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+			return echo.NewHTTPError(http.StatusRequestEntityTooLarge, "The form is too large. Nothing was changed.")
+		}
+
+		return echo.NewHTTPError(http.StatusBadRequest, "The form could not be read. Nothing was changed.")
+	}
+
+	if v.session != "" && !hmac.Equal([]byte(request.PostFormValue("csrf")), []byte(v.csrf())) {
+		return errForeignForm
+	}
+
+	return nil
+}
+
+// csrf derives from the session, so that every node knows it and none stores it.
+func (v *visit) csrf() string {
+	mac := hmac.New(sha256.New, []byte(v.session))
+	mac.Write([]byte("csrf"))
+
+	return hex.EncodeToString(mac.Sum(nil))
+}

@@ -1,0 +1,129 @@
+package web
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/internal/auth"
+	"github.com/tranche-billing/tranche/internal/books"
+	"github.com/tranche-billing/tranche/web/internal/ui"
+)
+
+func showInstallment(v *visit) error {
+	item, err := v.ops.Installment(v.ctx, installment.ID(v.Param("id")))
+	if err != nil {
+		return err
+	}
+
+	payer, payerErr := v.ops.Payer(v.ctx, item.Payer)
+	method, methodErr := v.ops.Method(v.ctx, item.Terms.Method)
+	history, historyErr := v.ops.InstallmentTimeline(v.ctx, item.ID)
+	if err := errors.Join(payerErr, methodErr, historyErr); err != nil {
+		return err
+	}
+
+	figures := ui.Figures{
+		fact("Still owed", item.Currency.Format(item.Balance)),
+		fact("Due", day(item.DueDate)),
+		factOf("Next attempt", orNothing(v.moment(item.NextAttemptAt()))),
+	}
+	if item.Overpaid > 0 {
+		figures = append(figures, fact("Overpaid", item.Currency.Format(item.Overpaid)))
+	}
+
+	next := item.NextAttemptAt()
+
+	return v.show(ui.Page{
+		Title:   item.Currency.Format(item.Amount()),
+		Status:  badge(item.Status()),
+		Lead:    fmt.Sprintf("Installment %d of %d for %s", item.Number, item.Terms.Count, payerName(payer)),
+		Trail:   []ui.Link{installmentsLink},
+		Actions: v.offer(auth.Operator, installmentActions(item)...),
+		Main:    append(installmentNotices(item), figures, v.timeline(history)),
+		Aside:   []ui.Block{ui.Titled("Details", v.installmentFacts(item, payer, method))},
+		Live:    item.Calling || !next.IsZero() && !next.After(v.ops.Now()),
+	})
+}
+
+func (v *visit) installmentFacts(item books.Item, payer installment.Payer, method installment.Method) ui.Facts {
+	facts := ui.Facts{
+		factOf("Payer", linkText(payerLink(payer)).Noted(payer.Email)),
+		factOf("Plan", linkText(planLink(item.Terms))),
+		factOf("Schedule", ui.Code(string(item.Terms.Schedule)).To(pathOf(item.Terms.Schedule))),
+		factOf("Payment method", methodText(method)),
+		fact("Mandate", method.Mandate),
+		fact("First charge time", v.moment(item.CollectAt)),
+	}
+	if item.Interest != 0 {
+		facts = append(facts, fact("Principal", item.Currency.Format(item.Principal)), fact("Interest", item.Currency.Format(item.Interest)))
+	}
+
+	return append(facts, factOf("ID", ui.Code(string(item.ID))))
+}
+
+func installmentNotices(item books.Item) (notices []ui.Block) {
+	add := func(tone ui.Tone, title, text string) {
+		notices = append(notices, ui.Notice{Tone: tone, Title: title, Text: text})
+	}
+
+	if item.Status() == installment.Unknown {
+		add(ui.Odd, "The gateway gave no definite answer.", "Nothing will charge this again until the outcome is known.")
+	}
+	if item.CancelRequested && item.OpenAttempt() != nil {
+		add(ui.Warning, "Cancelling.", "An attempt is open. If it succeeds, this ends as paid and is flagged; otherwise as cancelled.")
+	}
+	if item.Stop != "" {
+		add(ui.Bad, "Automatic collection has stopped.", cause(item.Stop))
+	}
+	if item.Delay != "" {
+		add(ui.Warning, "Put off.", cause(item.Delay))
+	}
+	if item.Flag != "" {
+		add(ui.Warning, "Needs a look.", cause(item.Flag))
+	}
+
+	return notices
+}
+
+// installmentActions are the changes that fit its state. The operations have the last word.
+func installmentActions(item books.Item) []ui.Link {
+	open := item.OpenAttempt() != nil
+	editable := item.Balance > 0 && !open
+	collectable := editable && !item.CancelRequested
+
+	refundWaits := slices.ContainsFunc(item.Attempts, func(attempt installment.Attempt) bool {
+		return slices.ContainsFunc(attempt.Refunds, func(refund installment.Refund) bool {
+			return refund.Status == installment.RefundRequested || refund.Status == installment.RefundPending
+		})
+	})
+
+	return fitting(pathOf(item.ID), []action{
+		{(open || refundWaits) && !item.Calling, "resolve", "Give the outcome", ""},
+		{collectable, "charge", "Charge now", ""},
+		{collectable, "reschedule", "Move", ""},
+		{item.Refundable() > 0, "refund", "Refund", ""},
+		{item.Flag != "" && item.Flag != installment.FlagUnresolved, "clear-flag", "Clear flag", ""},
+		{editable || open && !item.CancelRequested, "cancel", "Cancel", ""},
+		{collectable, "skip", "Skip to the end of the plan", ui.Tucked},
+		{editable, "write-off", "Write off", ui.Tucked},
+	})
+}
+
+// action is a button for a change, shown only when it fits.
+type action struct {
+	fits        bool
+	name, label string
+	look        ui.Look
+}
+
+func fitting(path string, actions []action) (links []ui.Link) {
+	for _, each := range actions {
+		if each.fits {
+			links = append(links, ui.Link{Label: each.label, URL: path + "/" + each.name, Look: each.look})
+		}
+	}
+
+	return links
+}

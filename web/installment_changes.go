@@ -1,0 +1,169 @@
+package web
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/domain/money"
+	"github.com/tranche-billing/tranche/internal/books"
+	"github.com/tranche-billing/tranche/internal/ops"
+	"github.com/tranche-billing/tranche/web/internal/ui"
+)
+
+type itemSubject = subject[installment.ID, books.Item]
+
+func loadInstallment(v *visit) (itemSubject, error) {
+	item, err := v.ops.Installment(v.ctx, installment.ID(v.Param("id")))
+	if err != nil {
+		return itemSubject{}, err
+	}
+	payer, err := v.ops.Payer(v.ctx, item.Payer)
+
+	return itemSubject{
+		id: item.ID, state: item, revision: item.Revision, draw: sides(v.installmentState),
+		trail: []ui.Link{payerLink(payer), planLink(item.Terms), {Label: fmt.Sprint("Installment ", item.Number), URL: pathOf(item.ID)}},
+	}, err
+}
+
+func (v *visit) installmentState(item books.Item) ui.Table {
+	status := badge(item.Status())
+	if item.CancelRequested && item.OpenAttempt() != nil {
+		status = status.Noted("Cancelled unless this attempt succeeds")
+	}
+
+	return factTable(
+		factOf("Status", status),
+		fact("Amount", item.Currency.Format(item.Amount())),
+		fact("Still owed", item.Currency.Format(item.Balance)),
+		fact("Can be refunded", someAmount(item.Currency, item.Refundable())),
+		fact("Due", day(item.DueDate)),
+		fact("Next attempt", v.moment(item.NextAttemptAt())),
+		fact("Flag", words(item.Flag)),
+	)
+}
+
+func amountField(label string, currency money.Currency, amount money.Amount) ui.Field {
+	field := ui.Field{Name: "amount", Label: label, Kind: ui.Amount, Unit: string(currency), Required: true, Half: true}
+	if amount != 0 {
+		field.Value = plainAmount(currency, amount)
+	}
+
+	return field
+}
+
+// plainAmount writes an amount for a field. With three decimals, 1.250 could be read two ways, and 1.2500 cannot.
+func plainAmount(currency money.Currency, amount money.Amount) string {
+	text := currency.Decimal(amount)
+	if _, err := parseAmount(text, currency); err != nil {
+		text += "0"
+	}
+
+	return text
+}
+
+func cancelInstallment(v *visit, item itemSubject) error {
+	done := "The installment is cancelled, and will never be charged."
+	if item.state.OpenAttempt() != nil {
+		done = "No new charge will start. The open attempt decides how the installment ends."
+	}
+
+	return apply(v, item, change{
+		title: "Cancel this installment", lead: "No charge starts after this, and the amount is no longer owed. It cannot be undone.",
+		confirm: "Cancel installment", look: ui.Danger, done: done,
+	}, v.ops.CancelInstallment, intentOnly)
+}
+
+func chargeNow(v *visit, item itemSubject) error {
+	return apply(v, item, change{
+		title: "Charge now", lead: "One attempt starts at once, on the plan's payment method.",
+		confirm: "Charge " + item.state.Currency.Format(item.state.Balance), done: "The charge has been asked for.",
+	}, v.ops.ChargeNow, intentOnly)
+}
+
+func reschedule(v *visit, item itemSubject) error {
+	return apply(v, item, change{
+		title: "Move this installment", lead: "Retries start afresh from the new date. The plan's other installments keep theirs.",
+		fields:  []ui.Field{{Name: "due_date", Label: "New due date", Kind: ui.Date, Required: true, Half: true}},
+		confirm: "Move installment", done: "The installment is moved.",
+	}, v.ops.Reschedule, func(f *form, intent ops.Intent) ops.RescheduleInput {
+		return ops.RescheduleInput{Intent: intent, DueDate: f.day("due_date")}
+	})
+}
+
+// skipInstallment is a change to the whole plan.
+func skipInstallment(v *visit, item itemSubject) error {
+	plan, err := v.planSubject(item.state.Plan)
+	if err != nil {
+		return err
+	}
+
+	skip := func(ctx context.Context, _ installment.PlanID, intent ops.Intent) (ops.BookChange, error) {
+		return v.ops.Skip(ctx, item.id, intent)
+	}
+
+	return apply(v, plan.subject, change{
+		title: fmt.Sprint("Skip installment ", item.state.Number), lead: "It goes to the end of the plan. The total stays the same.",
+		confirm: "Skip installment", done: "The installment is now the plan's last.",
+	}, skip, intentOnly)
+}
+
+func writeOffInstallment(v *visit, item itemSubject) error {
+	return apply(v, item, change{
+		title: "Write off this installment", lead: "What it still owes is booked as a loss, and is no longer collected.",
+		confirm: "Write off " + item.state.Currency.Format(item.state.Balance), look: ui.Danger, done: "The installment is written off.",
+	}, v.ops.WriteOffInstallment, intentOnly)
+}
+
+func refund(v *visit, item itemSubject) error {
+	currency, suggested := item.state.Currency, item.state.Refundable()
+	if item.state.Overpaid > 0 {
+		suggested = min(suggested, item.state.Overpaid)
+	}
+
+	return apply(v, item, change{
+		title: "Refund", lead: "The money goes back through the gateway that charged it.",
+		fields: []ui.Field{
+			amountField("Amount", currency, suggested),
+			{Name: "owed_again", Label: "The payer still owes it: collect it again from tomorrow", Kind: ui.CheckBox},
+		},
+		confirm: "Send refund", look: ui.Danger, done: "The refund has been asked for.",
+	}, v.ops.Refund, func(f *form, intent ops.Intent) ops.RefundInput {
+		return ops.RefundInput{Intent: intent, Amount: new(f.amount("amount", currency)), OwedAgain: f.ticked("owed_again")}
+	})
+}
+
+func resolve(v *visit, item itemSubject) error {
+	return apply(v, item, change{
+		title: "Give the outcome", lead: "Look it up at the gateway first. A wrong “never charged” can charge the payer twice.",
+		fields: []ui.Field{
+			{Name: "outcome", Label: "What the gateway shows", Required: true, Options: []ui.Option{
+				{Label: "Choose…"},
+				{Value: string(installment.OutcomeSucceeded), Label: "It succeeded"},
+				{Value: string(installment.OutcomeDeclined), Label: "It was declined"},
+				{Value: string(installment.OutcomeNotCharged), Label: "It was never charged"},
+			}},
+			{Name: "reference", Label: "Reference", Help: "The gateway's id for it, or other evidence.", Required: true, Half: true},
+			{Name: "date", Label: "Date", Kind: ui.Date, Help: "Today, if left empty.", Half: true},
+			{Name: "decline_code", Label: "Decline code", Help: "Only if it was declined.", Half: true},
+			{Name: "retry", Label: "After a decline", Half: true, Options: []ui.Option{
+				{Value: string(installment.RetryLater), Label: "Retry later"},
+				{Value: string(installment.RetryCustomer), Label: "Wait for the payer to act"},
+				{Value: string(installment.RetryNever), Label: "Never retry this method"},
+			}},
+		},
+		confirm: "Record outcome", done: "The outcome is recorded.",
+	}, v.ops.Resolve, func(f *form, intent ops.Intent) ops.ResolveInput {
+		return ops.ResolveInput{
+			Intent: intent, Outcome: installment.Outcome(f.text("outcome")), Reference: f.text("reference"), Date: f.day("date"),
+			DeclineCode: f.text("decline_code"), Retry: installment.DeclineClass(f.text("retry")),
+		}
+	})
+}
+
+func clearFlag(v *visit, item itemSubject) error {
+	return apply(v, item, change{
+		title: "Clear the flag", lead: cause(item.state.Flag) + " Clearing the flag records that you have looked, and moves no money.",
+		confirm: "Clear flag", done: "The flag is cleared.",
+	}, v.ops.ClearFlag, intentOnly)
+}

@@ -1,0 +1,120 @@
+package web
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/internal/auth"
+	"github.com/tranche-billing/tranche/internal/books"
+	"github.com/tranche-billing/tranche/web/internal/ui"
+)
+
+var installmentsLink = ui.Link{Label: "Installments", URL: "/installments"}
+
+func (s *site) routeInstallments() {
+	s.page("/installments", listInstallments)
+	s.page("/installments/:id", showInstallment)
+
+	about(s, "/installments/:id", loadInstallment, map[string]func(*visit, itemSubject) error{
+		"cancel": cancelInstallment, "charge": chargeNow, "reschedule": reschedule, "skip": skipInstallment,
+		"write-off": writeOffInstallment, "refund": refund, "resolve": resolve, "clear-flag": clearFlag,
+	})
+}
+
+// paging is the page that the query asks for, newest first.
+func (v *visit) paging() books.Paging {
+	return books.Paging{Cursor: v.QueryParam("cursor"), Limit: pageSize, Descending: true}
+}
+
+func listInstallments(v *visit) error {
+	f := v.newFilters([]string{"payer", "schedule"},
+		ui.Field{Name: "status", Label: "Status", Half: true, Options: options(append([]installment.Status{""}, installment.Statuses()...)...)},
+		ui.Field{Name: "from", Label: "Due from", Kind: ui.Date, Half: true},
+		ui.Field{Name: "to", Label: "Due to", Kind: ui.Date, Half: true},
+		ui.Field{Name: "currency", Label: "Currency", Half: true},
+		ui.Field{Name: "gateway", Label: "Gateway", Half: true, Options: append(options(""), v.gatewayOptions()...)},
+	)
+	filter := books.InstallmentFilter{
+		DueFrom: f.date("from"), DueTo: f.date("to"), Currency: f.currency("currency"), Gateway: f.text("gateway"),
+		Payer: installment.PayerID(v.QueryParam("payer")), Schedule: installment.ScheduleID(v.QueryParam("schedule")),
+	}
+	if status := f.text("status"); status != "" {
+		filter.Statuses = []installment.Status{installment.Status(status)}
+	}
+
+	filtered := len(v.QueryParams()) > 0
+	if filtered {
+		f.Back = ui.Link{Label: "Clear", URL: installmentsLink.URL}
+	}
+	page := ui.Page{Title: "Installments", Actions: v.offer(auth.Operator, newPlanLink), Main: []ui.Block{f.Form}}
+	if f.Refused() {
+		return v.show(page)
+	}
+
+	found, err := v.ops.Installments(v.ctx, filter, v.paging())
+	if err != nil {
+		return err
+	}
+	table, err := v.installmentTable(found.Items)
+	if err != nil {
+		return err
+	}
+
+	if !filtered {
+		table.Empty = ui.Empty{Title: "No installments yet", Help: "Make a plan here, or send installments to POST /v1/installments."}
+	}
+	v.paginate(&table, found.Next)
+	page.Main = append(page.Main, table)
+
+	return v.show(page)
+}
+
+func (v *visit) installmentTable(items []books.Item) (ui.Table, error) {
+	table := ui.Table{
+		Label: "Installments",
+		Columns: []ui.Column{
+			{Label: "Amount", Number: true}, {Label: "Status"}, {Label: "Payer", Prose: true}, {Label: "Plan", Minor: true, Prose: true},
+			{Label: "Due", Minor: true}, {Label: "Next attempt", Minor: true}, {Label: "Still owed", Number: true, Minor: true},
+		},
+		Empty: ui.Empty{Title: "No installments match", Help: "Try wider dates, or clear the filters."},
+	}
+
+	payers, err := payersOf(v, items, func(item books.Item) installment.PayerID { return item.Payer })
+	for _, item := range items {
+		table.Add(
+			ui.Plain(item.Currency.Format(item.Amount())).Bold().To(pathOf(item.ID)), badge(item.Status()),
+			linkText(payerLink(payers[item.Payer])), ui.Plain(joined(planName(item.Terms), position(item))),
+			ui.Plain(day(item.DueDate)), orNothing(v.moment(item.NextAttemptAt())), figure(item.Currency, item.Balance, ""),
+		)
+	}
+
+	return table, err
+}
+
+// position is "2 of 6", or nothing for a plan of one.
+func position(item books.Item) string {
+	if item.Terms.Count <= 1 {
+		return ""
+	}
+
+	return strings.ReplaceAll(fmt.Sprintf("%d of %d", item.Number, item.Terms.Count), " ", "\u00a0")
+}
+
+func payersOf[T any](v *visit, items []T, id func(T) installment.PayerID) (map[installment.PayerID]installment.Payer, error) {
+	ids := make([]installment.PayerID, len(items))
+	for i, item := range items {
+		ids[i] = id(item)
+	}
+
+	return v.ops.PayersByID(v.ctx, ids)
+}
+
+func (v *visit) gatewayOptions() []ui.Option {
+	all := []ui.Option{}
+	for _, name := range v.ops.GatewayNames() {
+		all = append(all, ui.Option{Value: name, Label: name})
+	}
+
+	return all
+}

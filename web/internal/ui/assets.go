@@ -1,0 +1,32 @@
+package ui
+
+import (
+	"crypto/sha256"
+	"embed"
+	"fmt"
+	"io/fs"
+	"sync"
+)
+
+// AssetPrefix is the path under which pages expect [Assets].
+const AssetPrefix = "/static/"
+
+// Assets holds the stylesheet, the script and the icon, in the folder "static".
+//
+//go:embed static
+var Assets embed.FS
+
+// assetVersion changes with any asset, so that browsers may keep them for ever.
+var assetVersion = sync.OnceValue(func() string {
+	hash := sha256.New()
+
+	names, _ := fs.Glob(Assets, "static/*")
+	for _, name := range names {
+		content, _ := Assets.ReadFile(name)
+		hash.Write(content)
+	}
+
+	return fmt.Sprintf("%.6x", hash.Sum(nil))
+})
+
+func assetPath(name string) string { return AssetPrefix + name + "?v=" + assetVersion() }

@@ -1,0 +1,114 @@
+// Package ui is the dashboard's design system: the blocks that pages are made of, their templates,
+// the stylesheet and the script. A page is plain data, and all text in it is escaped when drawn.
+// It knows nothing of billing or of HTTP, and imports nothing of the project.
+package ui
+
+import (
+	"bytes"
+	"embed"
+	"html/template"
+	"io"
+	"strings"
+)
+
+//go:embed templates
+var templateFiles embed.FS
+
+var templates = template.New("")
+
+func init() {
+	templates.Funcs(template.FuncMap{"draw": draw, "asset": assetPath})
+	template.Must(templates.ParseFS(templateFiles, "templates/*.html"))
+}
+
+// Block is a part of a page, drawn by the template that it names.
+type Block interface {
+	template() string
+}
+
+// Page is what one route shows.
+type Page struct {
+	Title   string
+	Status  Text   // a badge beside the title
+	Lead    string // a line under the title
+	Trail   []Link // the way back
+	Actions []Link
+
+	Main  []Block
+	Aside []Block
+
+	// Live pages refresh themselves while scripts run.
+	Live bool
+}
+
+// Frame is what surrounds every page. Without a user it is the bare frame of the sign-in page.
+type Frame struct {
+	User, Role string
+	CSRF       string
+	Menu       []MenuItem
+	Query      string // what the search box holds
+	TestMode   bool
+	Banner     *Notice
+	Flash      string // what the last form did
+	Footer     string
+}
+
+// MenuItem is an entry of the main menu.
+type MenuItem struct {
+	Link
+	Icon  string // the path of a 16 by 16 line drawing
+	Group string // starts a new group with this heading
+}
+
+// Link leads somewhere. Among a page's actions it looks like a button.
+type Link struct {
+	Label, URL string
+	Look       Look
+	Current    bool
+}
+
+// Look is how much a button stands out.
+type Look string
+
+// The looks besides the plain one.
+const (
+	Primary Look = "primary"
+	Danger  Look = "danger"
+	Tucked  Look = "tucked" // among a page's actions, it goes under "More"
+)
+
+// Shown are the actions that have their own button.
+func (p Page) Shown() []Link { return p.actions(false) }
+
+// More are the actions that share a menu.
+func (p Page) More() []Link { return p.actions(true) }
+
+func (p Page) actions(tucked bool) (links []Link) {
+	for _, link := range p.Actions {
+		if (link.Look == Tucked) == tucked {
+			links = append(links, link)
+		}
+	}
+
+	return links
+}
+
+// Render writes a whole HTML document.
+func Render(w io.Writer, frame Frame, page Page) error {
+	return templates.ExecuteTemplate(w, "document", struct {
+		Frame
+		Page
+	}{frame, page})
+}
+
+// draw may mark its result as safe, since html/template has just escaped all that is in it.
+func draw(block Block) (template.HTML, error) {
+	if block == nil {
+		return "", nil
+	}
+
+	var html bytes.Buffer
+	err := templates.ExecuteTemplate(&html, block.template(), block)
+
+	return template.HTML(strings.TrimSpace(html.String())), err
+}

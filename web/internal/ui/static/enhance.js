@@ -1,0 +1,66 @@
+// Conveniences only: every page works without this file.
+"use strict";
+
+const refreshMilliseconds = 2000;
+
+// "/" goes to the search box, and Escape closes a menu.
+document.addEventListener("keydown", (event) => {
+  if (event.key === "/" && !event.target.matches("input, select, textarea")) {
+    event.preventDefault();
+    document.getElementById("search")?.select();
+  }
+  if (event.key === "Escape") {
+    const open = document.querySelector(".dropdown[open]");
+    open?.removeAttribute("open");
+    open?.querySelector("summary").focus();
+  }
+});
+
+document.addEventListener("click", (event) => {
+  for (const open of document.querySelectorAll(".dropdown[open]")) {
+    open.open = open.contains(event.target);
+  }
+});
+
+for (const all of document.querySelectorAll("[data-pick-all]")) {
+  all.hidden = false;
+  all.addEventListener("change", () => {
+    for (const box of all.closest("table").querySelectorAll("[name=pick]")) {
+      box.checked = all.checked;
+    }
+  });
+}
+
+// The server acts once however often a form is sent, but only its first answer can show a new secret.
+document.addEventListener("submit", (event) => {
+  if (event.target.method === "post" && event.target.ariaBusy) {
+    event.preventDefault();
+  }
+  event.target.ariaBusy = "true";
+  setTimeout(() => (event.target.ariaBusy = null), refreshMilliseconds);
+});
+
+document.querySelector("[aria-invalid]")?.focus();
+document.querySelector(".menu [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
+if (!document.querySelector("[role=alert]")) {
+  document.getElementById("preview")?.scrollIntoView({ block: "nearest" });
+}
+
+// A live page swaps in its own fresh copy, unless someone is working in it.
+async function refresh() {
+  const blocks = document.querySelector("[data-live]");
+  if (!blocks) {
+    return;
+  }
+
+  if (!document.hidden && !blocks.contains(document.activeElement) && getSelection().isCollapsed) {
+    const response = await fetch(location.href).catch(() => null);
+    const html = response?.ok ? await response.text() : "";
+    const fresh = new DOMParser().parseFromString(html, "text/html").getElementById("blocks");
+    if (fresh && !fresh.isEqualNode(blocks)) {
+      blocks.replaceWith(fresh);
+    }
+  }
+  setTimeout(refresh, refreshMilliseconds);
+}
+setTimeout(refresh, refreshMilliseconds);

@@ -1,0 +1,77 @@
+package ui
+
+import "slices"
+
+// Table is rows under headings.
+type Table struct {
+	Label   string // names the table for screen readers
+	Columns []Column
+	Rows    []Row
+	Empty   Empty // shown in place of a table with no rows
+
+	// Headless tables show their headings to screen readers only.
+	Headless bool
+
+	// First and Next are the addresses of other pages of the list.
+	First, Next string
+}
+
+// Column is a table's heading.
+type Column struct {
+	Label  string
+	Number bool // aligned right
+	Minor  bool // left out on a narrow screen
+	Prose  bool // may wrap
+}
+
+// Row is a line of a table.
+type Row struct {
+	Cells   []Text
+	Total   bool
+	Changed bool
+
+	// Pick gives the row a check box, for a table inside a form.
+	Pick *Pick
+}
+
+// Pick is a row's check box, which is submitted under the name "pick".
+type Pick struct {
+	Value, Label string
+	Checked      bool
+}
+
+// Add appends a row of cells.
+func (t *Table) Add(cells ...Text) { t.Rows = append(t.Rows, Row{Cells: cells}) }
+
+// AddTotal appends a row that sums up those above it.
+func (t *Table) AddTotal(cells ...Text) { t.Rows = append(t.Rows, Row{Cells: cells, Total: true}) }
+
+// Picks reports whether the rows have check boxes.
+func (t Table) Picks() bool { return len(t.Rows) > 0 && t.Rows[0].Pick != nil }
+
+// Class names the column's styles.
+func (c Column) Class() string {
+	class := "cell"
+	if c.Number {
+		class += " number"
+	}
+	if c.Minor {
+		class += " minor"
+	}
+	if c.Prose {
+		class += " prose"
+	}
+
+	return class
+}
+
+func (Table) template() string { return "table" }
+
+// Insert adds a column at an index, with a cell for each row.
+func (t *Table) Insert(index int, column Column, cell func(row int) Text) {
+	t.Columns = slices.Insert(t.Columns, index, column)
+
+	for row := range t.Rows {
+		t.Rows[row].Cells = slices.Insert(t.Rows[row].Cells, index, cell(row))
+	}
+}

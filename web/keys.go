@@ -1,0 +1,84 @@
+package web
+
+import (
+	"slices"
+
+	"github.com/tranche-billing/tranche/internal/auth"
+	"github.com/tranche-billing/tranche/internal/ops"
+	"github.com/tranche-billing/tranche/web/internal/ui"
+)
+
+func (v *visit) keyTable(keys []auth.Key) ui.Table {
+	table := ui.Table{
+		Label: "API keys",
+		Columns: []ui.Column{
+			{Label: "Key", Prose: true}, {Label: "Role"}, {Label: "Status"}, {Label: "Ends in", Minor: true}, {Label: "Made", Minor: true}, {},
+		},
+		Empty: ui.Empty{Title: "No API keys", Help: "Make one for each program that calls the API."},
+	}
+
+	for _, key := range keys {
+		status, action := badge("active"), ui.Plain("Revoke").To("/people/keys/"+key.ID+"/revoke")
+		if key.RevokedAt != nil {
+			status, action = badge("revoked"), ui.Text{}
+		}
+		if key.ID == v.who.ID {
+			action = ui.Text{Text: "Yours", Faint: true}
+		}
+
+		table.Add(ui.Plain(key.Name).Bold(), ui.Plain(words(key.Role)), status,
+			orNothing(key.Hint), ui.Plain(v.moment(key.CreatedAt)), action)
+	}
+
+	return table
+}
+
+func makeKey(v *visit) error {
+	f := v.newForm(fields(
+		ui.Field{Name: "name", Label: "Name", Required: true, Help: "What will use it. The audit trail shows this name."},
+		roleField(auth.Operator), reasonField(),
+	))
+	f.Buttons = []ui.Button{{Label: "Make key", Look: ui.Primary}}
+
+	return v.submit(ui.Page{Title: "Make an API key", Trail: peopleTrail}, f, func() error {
+		made, err := v.people.MakeKey(f.once(), ops.KeyInput{Name: f.text("name"), Role: auth.Role(f.text("role")), Reason: f.text("reason")})
+		if err != nil {
+			return err
+		}
+		if made.Secret == "" {
+			return v.done(peoplePath, "That key was already made, and its secret is shown only once. If you missed it, revoke it.")
+		}
+
+		return v.show(ui.Page{
+			Title: made.Name, Trail: peopleTrail, Actions: []ui.Link{{Label: "Done", URL: peoplePath, Look: ui.Primary}},
+			Main: []ui.Block{
+				ui.Notice{Tone: ui.Warning, Title: "Copy the key now.", Text: "It is not stored, and cannot be shown again."},
+				ui.Listing(made.Secret),
+			},
+		})
+	})
+}
+
+func revokeKey(v *visit) error {
+	keys, err := v.auth.Keys(v.ctx)
+	if err != nil {
+		return err
+	}
+	index := slices.IndexFunc(keys, func(key auth.Key) bool { return key.ID == v.Param("id") })
+	if index < 0 {
+		return auth.ErrNotFound
+	}
+	key := keys[index]
+
+	f := v.newForm(fields(reasonField()))
+	f.Buttons = []ui.Button{{Label: "Revoke key", Look: ui.Danger}}
+	page := ui.Page{Title: "Revoke " + key.Name, Lead: "It stops working at once, on every node. This cannot be undone.", Trail: peopleTrail}
+
+	return v.submit(page, f, func() error {
+		if _, err := v.people.RevokeKey(f.once(), key.ID, ops.RevokeInput{Reason: f.text("reason")}); err != nil {
+			return err
+		}
+
+		return v.done(peoplePath, key.Name+" is revoked.")
+	})
+}

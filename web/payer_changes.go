@@ -1,0 +1,140 @@
+package web
+
+import (
+	"errors"
+
+	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/internal/books"
+	"github.com/tranche-billing/tranche/internal/ops"
+	"github.com/tranche-billing/tranche/web/internal/ui"
+)
+
+type (
+	payerSubject  = subject[installment.PayerID, installment.Payer]
+	methodSubject = subject[installment.MethodID, installment.Method]
+)
+
+func loadPayer(v *visit) (payerSubject, error) {
+	payer, err := v.ops.Payer(v.ctx, installment.PayerID(v.Param("id")))
+
+	return payerSubject{
+		id: payer.ID, state: payer, fingerprint: fingerprint(payerState(payer)),
+		trail: []ui.Link{payersLink, payerLink(payer)}, draw: sides(payerState),
+	}, err
+}
+
+func payerState(payer installment.Payer) ui.Table {
+	facts := []ui.Fact{fact("Name", payer.Name), fact("Email", payer.Email), fact("Your id", payer.ExternalID)}
+
+	for _, stray := range payer.Strays {
+		status := ui.Badge("Unmatched", ui.Warning)
+		if stray.Dismissed {
+			status = badge("dismissed")
+		}
+		facts = append(facts, factOf("Charge", status.Noted(strayName(stray))))
+	}
+
+	return factTable(facts...)
+}
+
+func updatePayer(v *visit, payer payerSubject) error {
+	return apply(v, payer, change{
+		title: "Edit details", needsInput: true,
+		fields: []ui.Field{
+			{Name: "name", Label: "Name", Value: payer.state.Name, Half: true},
+			{Name: "email", Label: "Email", Kind: ui.Email, Value: payer.state.Email, Half: true},
+		},
+		confirm: "Save details", done: "The details are saved.",
+	}, v.ops.UpdatePayer, func(f *form, intent ops.Intent) ops.PayerUpdate {
+		return ops.PayerUpdate{Intent: intent, Name: new(f.text("name")), Email: new(f.text("email"))}
+	})
+}
+
+func erasePayer(v *visit, payer payerSubject) error {
+	return apply(v, payer, change{
+		title: "Erase personal details", lead: "The name and email go for good. Plans, amounts and dates stay, and collection goes on.",
+		confirm: "Erase details", look: ui.Danger, done: "The personal details are erased.",
+	}, v.ops.ErasePayer, intentOnly)
+}
+
+func dismissUnmatched(v *visit, payer payerSubject) error {
+	return apply(v, payer, change{
+		title:   "Dismiss an unmatched charge",
+		lead:    "If it paid a debt, record it as a payment on that plan first. Dismissing it lets the payer's charges go on.",
+		confirm: "Dismiss charge", done: "The charge is dismissed.",
+	}, v.ops.DismissUnmatched, func(_ *form, intent ops.Intent) ops.DismissInput {
+		return ops.DismissInput{Intent: intent, Charge: v.QueryParam("charge")}
+	})
+}
+
+func changePayerMethod(v *visit, payer payerSubject) error {
+	theirs := books.PlanFilter{Payer: payer.id}
+	plans, plansErr := v.allPlans(theirs)
+	schedules, schedulesErr := v.ops.Schedules(v.ctx, theirs, books.Paging{Limit: ops.MaxLimit})
+	methods, methodsErr := v.wallet(payer.id)
+	if err := errors.Join(plansErr, schedulesErr, methodsErr); err != nil {
+		return err
+	}
+
+	state := func(holdings ops.Holdings) ui.Table {
+		table := ui.Table{
+			Label:   "Plans and schedules",
+			Columns: []ui.Column{{Label: "Plan or schedule", Prose: true}, {Label: "Payment method", Prose: true}},
+			Empty:   ui.Empty{Title: "Nothing is left to charge"},
+		}
+		for _, book := range holdings.Books {
+			table.Add(ui.Plain(planName(book.Plan)), ui.Plain(methods.name(book.Plan.Method)))
+		}
+		for _, schedule := range holdings.Schedules {
+			table.Add(ui.Plain(scheduleLink(schedule).Label), ui.Plain(methods.name(schedule.Method)))
+		}
+
+		return table
+	}
+	now := ops.Holdings{Books: plans, Schedules: schedules.Items}
+
+	return apply(v, subject[installment.PayerID, ops.Holdings]{
+		id: payer.id, state: now, fingerprint: fingerprint(state(now)), trail: payer.trail, draw: sides(state),
+	}, change{
+		title: "Change the payment method", lead: "In all of this payer's plans and schedules. What is overdue is retried on the new one.",
+		fields: v.methodFields(methods), needsInput: true,
+		confirm: "Change method", done: "Every live plan and schedule has the new payment method.",
+	}, v.ops.ChangePayerMethod, methods.change)
+}
+
+func loadMethod(v *visit) (methodSubject, error) {
+	method, err := v.ops.Method(v.ctx, installment.MethodID(v.Param("id")))
+	if err != nil {
+		return methodSubject{}, err
+	}
+	payer, err := v.ops.Payer(v.ctx, method.Payer)
+
+	return methodSubject{
+		id: method.ID, state: method, fingerprint: fingerprint(methodState(method)),
+		trail: []ui.Link{payersLink, payerLink(payer)}, draw: sides(methodState),
+	}, err
+}
+
+func methodState(method installment.Method) ui.Table {
+	return factTable(fact("Payment method", methodName(method)), fact("Mandate", method.Mandate), factOf("Status", methodStatus(method)))
+}
+
+func unblockMethod(v *visit, method methodSubject) error {
+	return apply(v, method, change{
+		title: "Unblock this payment method", lead: "Do this once the payer says that it works again. What the block stopped is retried.",
+		confirm: "Unblock method", done: "The payment method is unblocked.",
+	}, v.ops.UnblockMethod, intentOnly)
+}
+
+func updateMethod(v *visit, method methodSubject) error {
+	return apply(v, method, change{
+		title: "Edit this payment method", lead: "For another card or account, change the payer's payment method instead.", needsInput: true,
+		fields: []ui.Field{
+			{Name: "kind", Label: "Kind", Options: methodKinds, Value: string(method.state.Kind), Half: true},
+			{Name: "mandate", Label: "Mandate", Value: method.state.Mandate, Half: true},
+		},
+		confirm: "Save method", done: "The payment method is saved.",
+	}, v.ops.UpdateMethod, func(f *form, intent ops.Intent) ops.MethodUpdate {
+		return ops.MethodUpdate{Intent: intent, Kind: new(installment.MethodKind(f.text("kind"))), Mandate: new(f.text("mandate"))}
+	})
+}

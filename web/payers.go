@@ -1,0 +1,208 @@
+package web
+
+import (
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/domain/money"
+	"github.com/tranche-billing/tranche/internal/auth"
+	"github.com/tranche-billing/tranche/internal/books"
+	"github.com/tranche-billing/tranche/internal/ops"
+	"github.com/tranche-billing/tranche/web/internal/ui"
+)
+
+var payersLink = ui.Link{Label: "Payers", URL: "/payers"}
+
+func (s *site) routePayers() {
+	s.page("/payers", listPayers)
+	s.page("/payers/:id", showPayer)
+
+	about(s, "/payers/:id", loadPayer, map[string]func(*visit, payerSubject) error{
+		"details": updatePayer, "erase": erasePayer, "method": changePayerMethod, "dismiss": dismissUnmatched,
+	})
+	about(s, "/payment-methods/:id", loadMethod, map[string]func(*visit, methodSubject) error{
+		"unblock": unblockMethod, "details": updateMethod,
+	})
+}
+
+func listPayers(v *visit) error {
+	found, err := v.ops.Payers(v.ctx, books.PayerFilter{}, v.paging())
+	if err != nil {
+		return err
+	}
+
+	table := v.payerTable(found.Items)
+	v.paginate(&table, found.Next)
+
+	return v.show(ui.Page{Title: "Payers", Lead: "To find one, search by name, email or id.", Main: []ui.Block{table}})
+}
+
+func (v *visit) payerTable(payers []installment.Payer) ui.Table {
+	table := ui.Table{
+		Label: "Payers",
+		Columns: []ui.Column{
+			{Label: "Payer", Prose: true}, {Label: "Email", Prose: true}, {Label: "Your id", Minor: true, Prose: true}, {Label: "Since", Minor: true},
+		},
+		Empty: ui.Empty{Title: "No payers yet", Help: "A payer is made with their first plan or schedule."},
+	}
+
+	for _, payer := range payers {
+		table.Add(linkText(payerLink(payer)).Bold(), orNothing(payer.Email), ui.Plain(payer.ExternalID), ui.Plain(v.dayOf(payer.CreatedAt)))
+	}
+
+	return table
+}
+
+func showPayer(v *visit) error {
+	payer, err := v.ops.Payer(v.ctx, installment.PayerID(v.Param("id")))
+	if err != nil {
+		return err
+	}
+
+	theirs := books.PlanFilter{Payer: payer.ID}
+	plans, plansErr := v.allPlans(theirs)
+	schedules, schedulesErr := v.ops.Schedules(v.ctx, theirs, books.Paging{Limit: ops.MaxLimit, Descending: true})
+	methods, methodsErr := v.wallet(payer.ID)
+	history, historyErr := v.ops.PayerTimeline(v.ctx, payer.ID)
+	if err := errors.Join(plansErr, schedulesErr, methodsErr, historyErr); err != nil {
+		return err
+	}
+
+	main := append(v.payerNotices(payer), append(owedFigures(plans), v.nextPayerCharge(plans, schedules.Items)))
+	if len(plans) > 0 {
+		main = append(main, v.payerPlans(payer, plans))
+	}
+	if len(schedules.Items) > 0 {
+		main = append(main, ui.Titled("Schedules", v.scheduleTable(schedules.Items)))
+	}
+
+	return v.show(ui.Page{
+		Title: payerName(payer), Trail: []ui.Link{payersLink},
+		Actions: v.offer(auth.Operator, payerActions(payer)...),
+		Main:    append(main, ui.Titled("Payment methods", v.methodTable(methods)), v.timeline(history)),
+		Aside: []ui.Block{ui.Titled("Details", ui.Facts{
+			fact("Email", payer.Email), fact("Your id", payer.ExternalID), fact("Since", v.dayOf(payer.CreatedAt)),
+			fact("Personal details erased", v.moment(payer.ErasedAt)), factOf("ID", ui.Code(string(payer.ID))),
+		})},
+	})
+}
+
+// allPlans reads to the end of the list, since what a payer owes is the sum of them all.
+func (v *visit) allPlans(filter books.PlanFilter) (plans []installment.Book, err error) {
+	for paging := (books.Paging{Limit: ops.MaxLimit, Descending: true}); ; {
+		page, err := v.ops.Plans(v.ctx, filter, paging)
+		if plans = append(plans, page.Items...); err != nil || page.Next == "" {
+			return plans, err
+		}
+		paging.Cursor = page.Next
+	}
+}
+
+func (v *visit) payerPlans(payer installment.Payer, plans []installment.Book) ui.Section {
+	section := ui.Section{Title: "Plans"}
+	if len(plans) > recentCount {
+		section.Links = []ui.Link{{Label: "Show all " + number(len(plans)), URL: address(plansLink.URL, "payer", string(payer.ID))}}
+	}
+	section.Blocks = []ui.Block{v.planTable(plans[:min(len(plans), recentCount)])}
+
+	return section
+}
+
+func owedFigures(plans []installment.Book) (figures ui.Figures) {
+	owed := map[money.Currency]money.Amount{}
+	for _, book := range plans {
+		owed[book.Plan.Currency] += book.Balance()
+	}
+
+	for _, currency := range slices.Sorted(maps.Keys(owed)) {
+		figures = append(figures, fact("Still owed in "+string(currency), currency.Format(owed[currency])))
+	}
+
+	return figures
+}
+
+// nextPayerCharge may be a schedule's, whose installment is not made yet.
+func (v *visit) nextPayerCharge(plans []installment.Book, schedules []installment.Schedule) ui.Fact {
+	next := v.nextChargeFact(plans...)
+
+	var soonest installment.Schedule
+	if each := nextCharge(plans...); each != nil {
+		soonest.NextAt = each.NextAttemptAt()
+	}
+	for _, schedule := range schedules {
+		if !schedule.NextAt.IsZero() && (soonest.NextAt.IsZero() || schedule.NextAt.Before(soonest.NextAt)) {
+			soonest = schedule
+			next.Value = ui.Plain(schedule.Currency.Format(schedule.Amount)).To(pathOf(schedule.ID)).Noted(v.moment(schedule.NextAt))
+		}
+	}
+
+	return next
+}
+
+func (v *visit) payerNotices(payer installment.Payer) (notices []ui.Block) {
+	for _, stray := range payer.Strays {
+		if stray.Dismissed {
+			continue
+		}
+
+		notice := ui.Notice{Tone: ui.Warning, Title: "Unmatched charge.", Text: strayName(stray) + " matches no installment."}
+		if stray.Holds {
+			notice.Text += " This payer's other charges wait until someone has looked."
+		}
+		if v.may(auth.Operator) {
+			notice.Link = ui.Link{Label: "Dismiss", URL: address(pathOf(payer.ID)+"/dismiss", "charge", stray.Charge.ID)}
+		}
+		notices = append(notices, notice)
+	}
+
+	return notices
+}
+
+func strayName(stray installment.Stray) string {
+	return stray.Charge.Currency.Format(stray.Charge.Amount) + " at " + stray.Gateway + " (" + stray.Charge.ID + ")"
+}
+
+func (v *visit) methodTable(methods wallet) ui.Table {
+	table := ui.Table{
+		Label:   "Payment methods",
+		Columns: []ui.Column{{Label: "Method", Prose: true}, {Label: "Status"}, {Label: "Added", Minor: true}, {Number: true}},
+		Empty:   ui.Empty{Title: "No payment methods"},
+	}
+
+	for _, method := range methods {
+		path := "/payment-methods/" + string(method.ID)
+		action := ui.Plain("Edit").To(path + "/details")
+		if method.IsBlocked() {
+			action = ui.Plain("Unblock").To(path + "/unblock")
+		}
+		if !v.may(auth.Operator) {
+			action = ui.Text{}
+		}
+
+		table.Add(ui.Plain(methodName(method)).Noted(method.Mandate), methodStatus(method), ui.Plain(v.dayOf(method.CreatedAt)), action)
+	}
+
+	return table
+}
+
+func methodStatus(method installment.Method) ui.Text {
+	if method.IsBlocked() {
+		return ui.Badge("Blocked", ui.Bad).Noted(words(method.Blocked.Code))
+	}
+
+	return ui.Badge("Usable", ui.Good)
+}
+
+func payerActions(payer installment.Payer) []ui.Link {
+	path := pathOf(payer.ID)
+
+	return []ui.Link{
+		{Label: "Change method", URL: path + "/method"},
+		{Label: "New plan", URL: address(newPlanLink.URL, "payer", string(payer.ID))},
+		{Label: "New schedule", URL: address("/schedules/new", "payer", string(payer.ID)), Look: ui.Tucked},
+		{Label: "Edit details", URL: path + "/details", Look: ui.Tucked},
+		{Label: "Erase personal details", URL: path + "/erase", Look: ui.Tucked},
+	}
+}

@@ -1,0 +1,186 @@
+package web
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/domain/terms"
+	"github.com/tranche-billing/tranche/internal/auth"
+	"github.com/tranche-billing/tranche/web/internal/ui"
+)
+
+func showPlan(v *visit) error {
+	book, err := v.ops.Plan(v.ctx, installment.PlanID(v.Param("id")))
+	if err != nil {
+		return err
+	}
+	plan := book.Plan
+
+	payer, payerErr := v.ops.Payer(v.ctx, plan.Payer)
+	method, methodErr := v.ops.Method(v.ctx, plan.Method)
+	history, historyErr := v.ops.PlanTimeline(v.ctx, plan.ID)
+	if err := errors.Join(payerErr, methodErr, historyErr); err != nil {
+		return err
+	}
+
+	figures := ui.Figures{
+		fact("Total", plan.Currency.Format(plan.Total)),
+		factOf("Still owed", ui.Plain(plan.Currency.Format(book.Balance())).Noted(progress(book)+" paid")),
+		v.nextChargeFact(book),
+	}
+	if overpaid := book.Overpaid(); overpaid > 0 {
+		figures = append(figures, fact("Overpaid", plan.Currency.Format(overpaid)))
+	}
+
+	main := append(v.planNotices(book, method), figures, ui.Titled("Installments", v.planInstallments(book)))
+	if len(plan.Payments) > 0 {
+		main = append(main, ui.Titled("Payments made elsewhere", v.paymentTable(plan)))
+	}
+
+	return v.show(ui.Page{
+		Title:   planName(plan),
+		Status:  badge(book.Status()),
+		Trail:   []ui.Link{plansLink, payerLink(payer)},
+		Actions: v.offer(auth.Operator, planActions(book)...),
+		Main:    append(main, v.timeline(history)),
+		Aside:   []ui.Block{ui.Titled("Details", v.planFacts(plan, payer, method))},
+		Live:    plan.Payoff != nil,
+	})
+}
+
+func (v *visit) planNotices(book installment.Book, method installment.Method) (notices []ui.Block) {
+	if book.Status() == installment.PlanPaused {
+		until := cmp.Or(day(book.Plan.ResumeOn), "someone resumes it")
+		notices = append(notices, ui.Notice{Tone: ui.Warning, Title: "Paused.", Text: "Nothing is charged until " + until + "."})
+	}
+	if method.IsBlocked() && book.Balance() > 0 {
+		notices = append(notices, ui.Notice{
+			Tone: ui.Bad, Title: "The payment method is blocked.", Text: cause(method.Blocked.Code) + " Replace or unblock it to go on.",
+		})
+	}
+
+	return notices
+}
+
+func (v *visit) planInstallments(book installment.Book) ui.Table {
+	table := scheduleOf(book)
+	currency := book.Plan.Currency
+
+	for row, each := range book.Installments {
+		table.Rows[row].Cells[1] = table.Rows[row].Cells[1].To(pathOf(each.ID))
+	}
+	table.Insert(3, ui.Column{Label: "Amount", Number: true, Minor: true}, func(row int) ui.Text {
+		return figure(currency, book.Installments[row].Amount(), "")
+	})
+	if book.Plan.Interest != nil {
+		table.Insert(4, ui.Column{Label: "Of which interest", Number: true, Minor: true}, func(row int) ui.Text {
+			return figure(currency, book.Installments[row].Interest, "")
+		})
+	}
+
+	return table
+}
+
+// scheduleOf is a plan's installments in their briefest form.
+func scheduleOf(book installment.Book) ui.Table {
+	table := ui.Table{
+		Label:   "Installments",
+		Columns: []ui.Column{{Label: "No."}, {Label: "Due"}, {Label: "Status"}, {Label: "Still owed", Number: true}},
+	}
+
+	for _, each := range book.Installments {
+		table.Add(ui.Text{Text: strconv.Itoa(each.Number), Faint: true}, ui.Plain(day(each.DueDate)),
+			badge(each.Status()), figure(each.Currency, each.Balance, ""))
+	}
+
+	return table
+}
+
+func (v *visit) paymentTable(plan installment.Plan) ui.Table {
+	table := ui.Table{
+		Label:   "Payments made elsewhere",
+		Columns: []ui.Column{{Label: "Value date"}, {Label: "Reference", Prose: true}, {Label: "Amount", Number: true}, {Number: true}},
+	}
+
+	for _, payment := range slices.Backward(plan.Payments) {
+		var last ui.Text
+		switch {
+		case !payment.ReversedAt.IsZero():
+			last = badge("reversed")
+		case v.may(auth.Operator):
+			last = ui.Plain("Reverse").To(pathOf(plan.ID) + "/payments/" + string(payment.ID) + "/reverse")
+		}
+
+		table.Add(ui.Plain(day(payment.Date)), orNothing(payment.Reference), figure(plan.Currency, payment.Amount, ""), last)
+	}
+
+	return table
+}
+
+func (v *visit) planFacts(plan installment.Plan, payer installment.Payer, method installment.Method) ui.Facts {
+	facts := ui.Facts{
+		factOf("Payer", linkText(payerLink(payer)).Noted(payer.Email)),
+		factOf("Payment method", methodText(method)),
+		factOf("Schedule", ui.Code(string(plan.Schedule)).To(pathOf(plan.Schedule))),
+		fact("Dates", cadence(plan.Rule)),
+		fact("Charged at", fmt.Sprintf("%s, %s", plan.Timing.At, plan.Timing.Zone)),
+		fact("If not a business day", joined(words(plan.Timing.Roll), string(plan.Timing.Calendar))),
+	}
+	if interest := plan.Interest; interest != nil {
+		facts = append(facts, fact("Interest", fmt.Sprintf("%s%% a year, %s, from %s", interest.AnnualRate, interest.DayCount, day(interest.From))))
+	}
+
+	return append(facts, fact("Retries", retries(plan.RetryDays)), fact("Made", v.moment(plan.CreatedAt)), factOf("ID", ui.Code(string(plan.ID))))
+}
+
+func cadence(rule terms.Rule) string {
+	if rule.Start.IsZero() {
+		return ""
+	}
+
+	every := string(cmp.Or(rule.Interval, terms.Month))
+	if rule.IntervalCount > 1 {
+		every = counted(rule.IntervalCount, every)
+	}
+	if len(rule.Days) > 0 {
+		every += " on days " + strings.ReplaceAll(listed(rule.Days), "-1", "last")
+	}
+
+	return fmt.Sprintf("Every %s from %s", every, day(rule.Start))
+}
+
+func retries(days []int) string {
+	if len(days) == 0 {
+		return "None"
+	}
+
+	return listed(days) + " days after a decline"
+}
+
+func listed(numbers []int) string {
+	return strings.ReplaceAll(strings.Trim(fmt.Sprint(numbers), "[]"), " ", ", ")
+}
+
+func planActions(book installment.Book) []ui.Link {
+	status := book.Status()
+	live := status == installment.PlanActive || status == installment.PlanPaused
+	owes := book.Balance() > 0
+
+	return fitting(pathOf(book.Plan.ID), []action{
+		{status == installment.PlanPaused, "resume", "Resume", ui.Primary},
+		{true, "payments", "Record payment", ""},
+		{book.Overpaid() > 0, "apply-overpaid", "Apply overpayment", ""},
+		{live, "method", "Change method", ""},
+		{live, "payoff", "Pay off", ""},
+		{status == installment.PlanActive, "pause", "Pause", ui.Tucked},
+		{live, "spread", "Spread the rest", ui.Tucked},
+		{owes, "credit", "Give credit", ui.Tucked},
+		{owes, "write-off", "Write off", ui.Tucked},
+		{live, "cancel", "Cancel plan", ui.Tucked},
+	})
+}

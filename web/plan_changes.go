@@ -1,0 +1,101 @@
+package web
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/internal/ops"
+	"github.com/tranche-billing/tranche/web/internal/ui"
+)
+
+// planSubject is a plan to be changed, with its payer's payment methods.
+type planSubject struct {
+	subject[installment.PlanID, installment.Book]
+	wallet wallet
+}
+
+func loadPlan(v *visit) (planSubject, error) { return v.planSubject(installment.PlanID(v.Param("id"))) }
+
+func (v *visit) planSubject(id installment.PlanID) (planSubject, error) {
+	book, err := v.ops.Plan(v.ctx, id)
+	if err != nil {
+		return planSubject{}, err
+	}
+	payer, payerErr := v.ops.Payer(v.ctx, book.Plan.Payer)
+	methods, methodsErr := v.wallet(book.Plan.Payer)
+
+	state := func(book installment.Book) ui.Table {
+		currency := book.Plan.Currency
+		status := badge(book.Status())
+		if book.Status() == installment.PlanPaused {
+			status.Text += " until " + cmp.Or(day(book.Plan.ResumeOn), "resumed")
+		}
+
+		next := ""
+		if each := nextCharge(book); each != nil {
+			next = currency.Format(each.Balance) + " on " + v.dayOf(each.NextAttemptAt())
+		}
+
+		return factTable(
+			factOf("Status", status), fact("Still owed", currency.Format(book.Balance())), fact("Overpaid", someAmount(currency, book.Overpaid())),
+			fact("Next charge", next), fact("Payment method", methods.name(book.Plan.Method)),
+		)
+	}
+
+	return planSubject{wallet: methods, subject: subject[installment.PlanID, installment.Book]{
+		id: id, state: book, revision: book.Revision(), trail: []ui.Link{payerLink(payer), planLink(book.Plan)}, draw: sides(state, scheduleOf),
+	}}, errors.Join(payerErr, methodsErr)
+}
+
+func cancelPlan(v *visit, plan planSubject) error {
+	return apply(v, plan.subject, change{
+		title: "Cancel this plan", lead: "What is left is no longer owed, and is never charged. What was paid stays paid. It cannot be undone.",
+		confirm: "Cancel plan", look: ui.Danger, done: "The plan is cancelled. No new charge will start.",
+	}, v.ops.CancelPlan, intentOnly)
+}
+
+func pausePlan(v *visit, plan planSubject) error {
+	return apply(v, plan.subject, change{
+		title: "Pause this plan", lead: "Nothing is charged meanwhile. What falls due in the pause moves to the plan's later dates.",
+		fields:  []ui.Field{{Name: "until", Label: "Resume on", Kind: ui.Date, Help: "Leave it empty to resume by hand.", Half: true}},
+		confirm: "Pause plan", done: "The plan is paused.",
+	}, v.ops.PausePlan, func(f *form, intent ops.Intent) ops.PauseInput {
+		return ops.PauseInput{Intent: intent, Until: f.day("until")}
+	})
+}
+
+func resumePlan(v *visit, plan planSubject) error {
+	return apply(v, plan.subject, change{
+		title: "Resume this plan", lead: "What fell due in the pause, and all after it, moves to the plan's next dates.",
+		confirm: "Resume plan", done: "The plan is active again.",
+	}, v.ops.ResumePlan, intentOnly)
+}
+
+func spreadPlan(v *visit, plan planSubject) error {
+	return apply(v, plan.subject, change{
+		title: "Spread the rest", lead: "What is still owed is divided over a new number of installments.",
+		fields: []ui.Field{
+			{Name: "count", Label: "Number of installments", Kind: ui.Count, Required: true, Half: true},
+			{Name: "start", Label: "First due date", Kind: ui.Date, Help: "The plan's next date, if left empty.", Half: true},
+		},
+		confirm: "Spread plan", done: "The rest of the plan is spread anew.",
+	}, v.ops.Spread, func(f *form, intent ops.Intent) ops.SpreadInput {
+		return ops.SpreadInput{Intent: intent, Count: f.count("count"), Start: f.day("start")}
+	})
+}
+
+func changePlanMethod(v *visit, plan planSubject) error {
+	return apply(v, plan.subject, change{
+		title: "Change the payment method", lead: "For this plan only. What is overdue is retried on the new one.",
+		fields: v.methodFields(plan.wallet), needsInput: true,
+		confirm: "Change method", done: "The plan has its new payment method.",
+	}, v.ops.ChangePlanMethod, plan.wallet.change)
+}
+
+func writeOffPlan(v *visit, plan planSubject) error {
+	return apply(v, plan.subject, change{
+		title: "Write off this plan", lead: "What it still owes is booked as a loss, and is no longer collected.",
+		confirm: "Write off plan", look: ui.Danger, done: "The plan is written off.",
+	}, v.ops.WriteOffPlan, intentOnly)
+}

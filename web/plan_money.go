@@ -1,0 +1,102 @@
+package web
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/internal/books"
+	"github.com/tranche-billing/tranche/internal/ops"
+	"github.com/tranche-billing/tranche/web/internal/ui"
+)
+
+func recordPayment(v *visit, plan planSubject) error {
+	currency := plan.state.Plan.Currency
+
+	return apply(v, plan.subject, change{
+		title: "Record a payment", lead: "A cheque, a wire or other money received elsewhere. It goes to the oldest installments first.",
+		fields: []ui.Field{
+			amountField("Amount", currency, 0),
+			{Name: "date", Label: "Value date", Kind: ui.Date, Help: "Today, if left empty.", Half: true},
+			{Name: "reference", Label: "Reference", Help: "Such as the cheque's number. Search finds it later."},
+			{Name: "overpay", Label: "Accept more than is owed, and hold the rest as overpaid", Kind: ui.CheckBox},
+		},
+		confirm: "Record payment", done: "The payment is recorded.",
+	}, v.ops.RecordPayment, func(f *form, intent ops.Intent) ops.PaymentInput {
+		return ops.PaymentInput{
+			Intent: intent, Amount: f.amount("amount", currency), Date: f.day("date"), Reference: f.text("reference"), Overpay: f.ticked("overpay"),
+		}
+	})
+}
+
+func reversePayment(v *visit, plan planSubject) error {
+	reverse := func(ctx context.Context, id installment.PlanID, intent ops.Intent) (ops.BookChange, error) {
+		return v.ops.ReversePayment(ctx, id, installment.PaymentID(v.Param("payment")), intent)
+	}
+
+	return apply(v, plan.subject, change{
+		title: "Reverse a payment", lead: "For a cheque that bounced, or one posted by mistake. The amount is owed again, and the ledger keeps both.",
+		confirm: "Reverse payment", look: ui.Danger, done: "The payment is reversed.",
+	}, reverse, intentOnly)
+}
+
+func creditPlan(v *visit, plan planSubject) error {
+	currency := plan.state.Plan.Currency
+
+	return apply(v, plan.subject, change{
+		title: "Give credit", lead: "It lowers what is owed, oldest first. No money moves.",
+		fields:  []ui.Field{amountField("Amount", currency, 0)},
+		confirm: "Give credit", done: "The credit is given.",
+	}, v.ops.Credit, func(f *form, intent ops.Intent) ops.CreditInput {
+		return ops.CreditInput{Intent: intent, Amount: f.amount("amount", currency)}
+	})
+}
+
+func payOff(v *visit, plan planSubject) error {
+	quote, currency, err := v.ops.QuotePayoff(v.ctx, plan.id, "")
+	if err != nil {
+		return err
+	}
+
+	lead := fmt.Sprintf("One charge of %s, now, settles the plan.", currency.Format(quote.Amount))
+	if quote.Dropped > 0 {
+		lead += fmt.Sprintf(" %s of interest is not yet earned, and is dropped.", currency.Format(quote.Dropped))
+	}
+
+	agreed := amountField("Amount agreed", currency, quote.Amount)
+	agreed.Help = "If the quote changes, nothing is charged."
+
+	return apply(v, plan.subject, change{
+		title: "Pay off this plan", lead: lead, fields: []ui.Field{agreed},
+		confirm: "Charge " + currency.Format(quote.Amount), done: "The payoff charge has been asked for.",
+	}, v.ops.PayOff, func(f *form, intent ops.Intent) ops.PayoffInput {
+		return ops.PayoffInput{Intent: intent, Amount: new(f.amount("amount", currency))}
+	})
+}
+
+func applyOverpaid(v *visit, plan planSubject) error {
+	others, err := v.ops.Plans(v.ctx, books.PlanFilter{Payer: plan.state.Plan.Payer}, books.Paging{Limit: ops.MaxLimit, Descending: true})
+	if err != nil {
+		return err
+	}
+
+	currency := plan.state.Plan.Currency
+	target := ui.Field{Name: "to_plan_id", Label: "Apply it to", Required: true, Options: []ui.Option{{Label: "Choose…"}}}
+	for _, book := range others.Items {
+		if book.Plan.Currency == currency && book.Balance() > 0 || string(book.Plan.ID) == v.sent(target.Name) {
+			label := fmt.Sprintf("%s, which owes %s", planName(book.Plan), currency.Format(book.Balance()))
+			target.Options = append(target.Options, ui.Option{Value: string(book.Plan.ID), Label: label})
+		}
+	}
+	if len(target.Options) == 1 {
+		target.Help = "The payer owes nothing else in this currency. Refund the overpaid installment instead."
+	}
+
+	return apply(v, plan.subject, change{
+		title: "Apply the overpayment", lead: currency.Format(plan.state.Overpaid()) + " was received beyond what was owed.",
+		fields:  []ui.Field{target},
+		confirm: "Apply overpayment", done: "The overpayment is applied.",
+	}, v.ops.ApplyOverpaid, func(f *form, intent ops.Intent) ops.ApplyInput {
+		return ops.ApplyInput{Intent: intent, ToPlan: installment.PlanID(f.text("to_plan_id"))}
+	})
+}

@@ -1,0 +1,171 @@
+package web
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/domain/money"
+	"github.com/tranche-billing/tranche/domain/terms"
+	"github.com/tranche-billing/tranche/internal/ops"
+	"github.com/tranche-billing/tranche/internal/typed"
+	"github.com/tranche-billing/tranche/web/internal/ui"
+)
+
+var (
+	currencyField  = ui.Field{Name: "currency", Label: "Currency", Help: "A code such as USD or EUR.", Required: true, Half: true}
+	retryDaysField = ui.Field{Name: "retry_days", Label: "Retry days", Value: "1, 3, 7", Help: "After the first decline. Empty for none.", Half: true}
+	backdatedField = ui.Field{Name: "backdated", Label: "Allow dates before yesterday, and collect what is then overdue", Kind: ui.CheckBox}
+)
+
+func (v *visit) planGroups(p party) []ui.FieldGroup {
+	return []ui.FieldGroup{
+		v.partyFields(p),
+		{Title: "Terms", Fields: []ui.Field{
+			{Name: "total", Label: "Total", Kind: ui.Amount, Required: true, Half: true},
+			currencyField,
+			{Name: "schedule.start", Label: "First due date", Kind: ui.Date, Half: true},
+			{Name: "schedule.count", Label: "Number of installments", Kind: ui.Count, Half: true},
+			{Name: "schedule.interval", Label: "Every", Value: string(terms.Month), Options: options(terms.Day, terms.Week, terms.Month, terms.Year), Half: true},
+			{Name: "external_id", Label: "Your id for the plan", Help: "Optional, such as an order number.", Half: true},
+		}},
+		{Title: "Down payment and interest", Folded: true, Fields: []ui.Field{
+			{Name: "down_payment", Label: "Down payment", Kind: ui.Amount, Help: "Part of the total, charged now.", Half: true},
+			{Name: "interest.annual_rate", Label: "Interest a year", Kind: ui.Amount, Unit: "%", Half: true},
+			{Name: "interest.day_count", Label: "Day count", Value: string(terms.Thirty360), Options: options(terms.Thirty360, terms.ActualActual), Half: true},
+			{Name: "interest.from", Label: "Interest from", Kind: ui.Date, Help: "Today, if left empty.", Half: true},
+		}},
+		{Title: "Other patterns of dates", Folded: true, Fields: []ui.Field{
+			{Name: "schedule.until", Label: "Finish by", Kind: ui.Date, Help: "In place of a number of installments.", Half: true},
+			{Name: "schedule.interval_count", Label: "Intervals between dates", Kind: ui.Count, Help: "2 with Week is every other week.", Half: true},
+			{Name: "schedule.days", Label: "Pay days of each month", Help: "Such as: 15, last"},
+			{Name: "schedule.items", Label: "Or list each installment", Kind: ui.Lines, Help: "One a line, date and then amount: 2027-03-01 250.00"},
+			backdatedField,
+		}},
+		{Title: "Timing and retries", Folded: true, Fields: []ui.Field{
+			{Name: "schedule.at", Label: "Charge at", Value: terms.DefaultAt.String(), Half: true},
+			{Name: "schedule.time_zone", Label: "Time zone", Value: v.ops.Zone().String(), Half: true},
+			{Name: "schedule.roll", Label: "If not a business day", Half: true, Options: []ui.Option{
+				{Label: "Charge anyway"}, {Value: "following", Label: "The next one"}, {Value: "preceding", Label: "The one before"},
+				{Value: "modified_following", Label: "The next, within the month"},
+			}},
+			{Name: "schedule.calendar", Label: "Business days", Half: true, Options: []ui.Option{
+				{Label: "Monday to Friday"}, {Value: "us-fed", Label: "US Federal Reserve"}, {Value: "target", Label: "TARGET (euro)"},
+				{Value: "gb", Label: "England and Wales"},
+			}},
+			retryDaysField,
+			{Name: "catch_up", Label: "After downtime", Value: string(installment.OneADay), Half: true, Options: []ui.Option{
+				{Value: string(installment.OneADay), Label: "Collect one a day"}, {Value: string(installment.All), Label: "Collect all at once"},
+			}},
+		}},
+	}
+}
+
+func createPlan(v *visit) error {
+	p, err := v.party()
+	if err != nil {
+		return err
+	}
+
+	f := v.newForm(v.planGroups(p)...)
+	input := readPlan(f)
+	input.Payer, input.Method = p.who(f), p.wallet.chosen(f)
+
+	preview := func() ([]ui.Block, error) {
+		book, err := v.ops.PreviewPlan(v.ctx, input)
+
+		return []ui.Block{ui.Titled("What would be collected", v.previewTable(book))}, err
+	}
+
+	return v.review(ui.Page{Title: "New plan", Trail: []ui.Link{plansLink}}, f, ui.Button{Label: "Create plan", Look: ui.Primary}, preview, func() error {
+		book, err := v.ops.CreatePlan(f.once(), input)
+		if err != nil {
+			return err
+		}
+
+		return v.done(pathOf(book.Plan.ID), "The plan is created.")
+	})
+}
+
+func readPlan(f *form) ops.PlanInput {
+	// Without a currency the form is refused anyway, but its amounts can still be checked.
+	currency := cmp.Or(f.currency("currency"), "USD")
+
+	input := ops.PlanInput{
+		ExternalID: f.text("external_id"), Currency: string(currency),
+		Total: f.amount("total", currency), DownPayment: f.amount("down_payment", currency),
+		RetryDays: retryDays(f), CatchUp: installment.CatchUp(f.text("catch_up")), Backdated: f.ticked("backdated"),
+		Schedule: ops.DatesInput{
+			Start: f.day("schedule.start"), Until: f.day("schedule.until"), Days: read(f, "schedule.days", parseDays),
+			Count: optional(f.count("schedule.count")), IntervalCount: optional(f.count("schedule.interval_count")),
+			Items:    read(f, "schedule.items", func(text string) ([]ops.ItemInput, error) { return parseItems(text, currency) }),
+			TimeZone: f.text("schedule.time_zone"), At: f.text("schedule.at"), Roll: f.text("schedule.roll"), Calendar: f.text("schedule.calendar"),
+		},
+	}
+	if input.Schedule.Items == nil {
+		input.Schedule.Interval = terms.Interval(f.text("schedule.interval"))
+	}
+
+	if rate := strings.Trim(f.text("interest.annual_rate"), "% "); rate != "" {
+		input.Interest = &ops.InterestInput{
+			AnnualRate: strings.Replace(rate, ",", ".", 1), DayCount: terms.DayCount(f.text("interest.day_count")), From: f.day("interest.from"),
+		}
+	}
+
+	return input
+}
+
+// retryDays is never nil, which would ask for the default.
+func retryDays(f *form) []int { return append([]int{}, read(f, "retry_days", parseDays)...) }
+
+func parseDays(text string) (days []int, err error) {
+	for word := range strings.FieldsSeq(strings.NewReplacer(",", " ", "last", "-1").Replace(strings.ToLower(text))) {
+		day, err := strconv.Atoi(word)
+		if err != nil {
+			return nil, fmt.Errorf("%.20q is not a whole number", word)
+		}
+		days = append(days, day)
+	}
+
+	return days, nil
+}
+
+func parseItems(text string, currency money.Currency) (items []ops.ItemInput, err error) {
+	for index, line := range strings.Split(text, "\n") {
+		words := strings.Fields(line)
+		if len(words) == 0 {
+			continue
+		}
+
+		due, dateErr := typed.ParseDate(strings.TrimRight(words[0], ",;"))
+		amount, amountErr := parseAmount(strings.Join(words[1:], " "), currency)
+		if err := cmp.Or(dateErr, amountErr); err != nil {
+			return nil, fmt.Errorf("line %d: %w", index+1, err)
+		}
+		items = append(items, ops.ItemInput{DueDate: due.String(), Amount: amount})
+	}
+
+	return items, nil
+}
+
+func (v *visit) previewTable(book installment.Book) ui.Table {
+	table := ui.Table{Label: "Installments", Columns: []ui.Column{
+		{Label: "No."}, {Label: "Due"}, {Label: "Charged", Minor: true},
+		{Label: "Principal", Number: true, Minor: true}, {Label: "Interest", Number: true}, {Label: "Amount", Number: true},
+	}}
+
+	currency := book.Plan.Currency
+	var principal, interest money.Amount
+
+	for _, each := range book.Installments {
+		principal, interest = principal+each.Principal, interest+each.Interest
+		table.Add(ui.Plain(strconv.Itoa(each.Number)), ui.Plain(day(each.DueDate)), ui.Plain(v.moment(each.CollectAt)),
+			figure(currency, each.Principal, ""), figure(currency, each.Interest, ""), figure(currency, each.Amount(), ""))
+	}
+	table.AddTotal(ui.Plain("Total"), ui.Text{}, ui.Text{},
+		figure(currency, principal, ""), figure(currency, interest, ""), figure(currency, principal+interest, ""))
+
+	return table
+}

@@ -1,0 +1,114 @@
+package web
+
+import (
+	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/internal/auth"
+	"github.com/tranche-billing/tranche/internal/books"
+	"github.com/tranche-billing/tranche/web/internal/ui"
+)
+
+var (
+	plansLink   = ui.Link{Label: "Plans", URL: "/plans"}
+	newPlanLink = ui.Link{Label: "New plan", URL: "/plans/new", Look: ui.Primary}
+
+	planStatuses = options("", installment.PlanActive, installment.PlanPaused, installment.PlanCompleted, installment.PlanCancelled)
+)
+
+func (s *site) routePlans() {
+	s.page("/plans", listPlans)
+	s.form("/plans/new", auth.Operator, createPlan)
+	s.page("/plans/:id", showPlan)
+
+	about(s, "/plans/:id", loadPlan, map[string]func(*visit, planSubject) error{
+		"cancel": cancelPlan, "pause": pausePlan, "resume": resumePlan, "spread": spreadPlan, "method": changePlanMethod,
+		"credit": creditPlan, "write-off": writeOffPlan, "payoff": payOff, "apply-overpaid": applyOverpaid,
+		"payments": recordPayment, "payments/:payment/reverse": reversePayment,
+	})
+}
+
+func (v *visit) planFilter() books.PlanFilter {
+	return books.PlanFilter{Status: installment.PlanStatus(v.QueryParam("status")), Payer: installment.PayerID(v.QueryParam("payer"))}
+}
+
+func listPlans(v *visit) error {
+	found, err := v.ops.Plans(v.ctx, v.planFilter(), v.paging())
+	if err != nil {
+		return err
+	}
+	payers, err := payersOf(v, found.Items, func(book installment.Book) installment.PayerID { return book.Plan.Payer })
+	if err != nil {
+		return err
+	}
+
+	table := v.planTable(found.Items)
+	table.Insert(2, ui.Column{Label: "Payer", Minor: true, Prose: true}, func(row int) ui.Text {
+		return linkText(payerLink(payers[found.Items[row].Plan.Payer]))
+	})
+	v.paginate(&table, found.Next)
+
+	return v.show(ui.Page{
+		Title: "Plans", Actions: v.offer(auth.Operator, newPlanLink), Main: []ui.Block{v.tabs("status", planStatuses...), table},
+	})
+}
+
+func (v *visit) planTable(plans []installment.Book) ui.Table {
+	table := ui.Table{
+		Label: "Plans",
+		Columns: []ui.Column{
+			{Label: "Plan", Prose: true}, {Label: "Status"}, {Label: "Paid", Minor: true}, {Label: "Next charge", Minor: true},
+			{Label: "Total", Number: true, Minor: true}, {Label: "Still owed", Number: true},
+		},
+		Empty: ui.Empty{Title: "No plans here", Help: "A plan collects a total in installments, on the dates that you agree with the payer."},
+	}
+
+	for _, book := range plans {
+		next := nothing
+		if upcoming := nextCharge(book); upcoming != nil {
+			next = ui.Plain(v.dayOf(upcoming.NextAttemptAt()))
+		}
+
+		table.Add(linkText(planLink(book.Plan)).Bold(), badge(book.Status()), ui.Plain(progress(book)), next,
+			figure(book.Plan.Currency, book.Plan.Total, ""), figure(book.Plan.Currency, book.Balance(), ""))
+	}
+
+	return table
+}
+
+// nextCharge is the installment that will be tried first, or nil.
+func nextCharge(plans ...installment.Book) (first *installment.Installment) {
+	for _, book := range plans {
+		for i := range book.Installments {
+			each := &book.Installments[i]
+			if at := each.NextAttemptAt(); !at.IsZero() && (first == nil || at.Before(first.NextAttemptAt())) {
+				first = each
+			}
+		}
+	}
+
+	return first
+}
+
+func (v *visit) nextChargeFact(plans ...installment.Book) ui.Fact {
+	next := nextCharge(plans...)
+	if next == nil {
+		return factOf("Next charge", nothing)
+	}
+
+	return factOf("Next charge", ui.Plain(next.Currency.Format(next.Balance)).To(pathOf(next.ID)).Noted(v.moment(next.NextAttemptAt())))
+}
+
+// progress is "2 of 6". Installments that were cancelled do not count.
+func progress(book installment.Book) string {
+	var paid, all int
+	for i := range book.Installments {
+		switch book.Installments[i].Status() {
+		case installment.Cancelled:
+			continue
+		case installment.Paid:
+			paid++
+		}
+		all++
+	}
+
+	return number(paid) + " of " + number(all)
+}

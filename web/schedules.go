@@ -1,0 +1,168 @@
+package web
+
+import (
+	"errors"
+
+	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/domain/recurrence"
+	"github.com/tranche-billing/tranche/internal/auth"
+	"github.com/tranche-billing/tranche/internal/books"
+	"github.com/tranche-billing/tranche/web/internal/ui"
+)
+
+// recentCount is how many of a longer list the page of their owner shows.
+const recentCount = 12
+
+var (
+	schedulesLink = ui.Link{Label: "Schedules", URL: "/schedules"}
+
+	scheduleCatchUps = []ui.Option{
+		{Value: string(installment.Latest), Label: "Charge the latest missed"},
+		{Value: string(installment.All), Label: "Charge all that were missed"},
+		{Value: string(installment.None), Label: "Skip those missed"},
+	}
+)
+
+func (s *site) routeSchedules() {
+	s.page("/schedules", listSchedules)
+	s.form("/schedules/new", auth.Operator, createSchedule)
+	s.page("/schedules/:id", showSchedule)
+
+	about(s, "/schedules/:id", loadSchedule, map[string]func(*visit, scheduleSubject) error{
+		"pause": pauseSchedule, "resume": resumeSchedule, "cancel": cancelSchedule,
+		"amount": changeScheduleAmount, "method": changeScheduleMethod,
+	})
+}
+
+func listSchedules(v *visit) error {
+	found, err := v.ops.Schedules(v.ctx, v.planFilter(), v.paging())
+	if err != nil {
+		return err
+	}
+	payers, err := payersOf(v, found.Items, func(schedule installment.Schedule) installment.PayerID { return schedule.Payer })
+	if err != nil {
+		return err
+	}
+
+	table := v.scheduleTable(found.Items)
+	table.Insert(2, ui.Column{Label: "Payer", Minor: true, Prose: true}, func(row int) ui.Text {
+		return linkText(payerLink(payers[found.Items[row].Payer]))
+	})
+	v.paginate(&table, found.Next)
+
+	return v.show(ui.Page{
+		Title:   "Schedules",
+		Actions: v.offer(auth.Operator, ui.Link{Label: "New schedule", URL: "/schedules/new", Look: ui.Primary}),
+		Main:    []ui.Block{v.tabs("status", planStatuses...), table},
+	})
+}
+
+func (v *visit) scheduleTable(schedules []installment.Schedule) ui.Table {
+	table := ui.Table{
+		Label:   "Schedules",
+		Columns: []ui.Column{{Label: "Schedule", Prose: true}, {Label: "Status"}, {Label: "Next charge", Minor: true}, {Label: "Amount", Number: true}},
+		Empty:   ui.Empty{Title: "No schedules here", Help: "A schedule charges the same amount again and again, such as on the 1st of each month."},
+	}
+
+	for _, schedule := range schedules {
+		table.Add(linkText(scheduleLink(schedule)).Bold().Noted(meaning(schedule)), badge(schedule.Status),
+			orNothing(v.moment(schedule.NextAt)), figure(schedule.Currency, schedule.Amount, ""))
+	}
+
+	return table
+}
+
+func scheduleLink(schedule installment.Schedule) ui.Link {
+	link := ui.Link{Label: schedule.ExternalID, URL: pathOf(schedule.ID)}
+	if link.Label == "" {
+		link.Label = "Schedule " + ending(schedule.ID, 6)
+	}
+
+	return link
+}
+
+// meaning is a schedule's cron line as a sentence.
+func meaning(schedule installment.Schedule) string {
+	cron, err := recurrence.Parse(schedule.Cron, schedule.Zone)
+	if err != nil {
+		return schedule.Cron
+	}
+
+	return cron.Describe()
+}
+
+func showSchedule(v *visit) error {
+	schedule, err := v.ops.Schedule(v.ctx, installment.ScheduleID(v.Param("id")))
+	if err != nil {
+		return err
+	}
+
+	payer, payerErr := v.ops.Payer(v.ctx, schedule.Payer)
+	method, methodErr := v.ops.Method(v.ctx, schedule.Method)
+	history, historyErr := v.ops.ScheduleTimeline(v.ctx, schedule.ID)
+	made, madeErr := v.ops.Installments(v.ctx, books.InstallmentFilter{Schedule: schedule.ID}, books.Paging{Limit: recentCount, Descending: true})
+	if err := errors.Join(payerErr, methodErr, historyErr, madeErr); err != nil {
+		return err
+	}
+
+	count := ui.Plain(number(schedule.Made))
+	if schedule.Count > 0 {
+		count.Text += " of " + number(schedule.Count)
+	}
+	if schedule.Skipped > 0 {
+		count.Note = number(schedule.Skipped) + " skipped after downtime"
+	}
+
+	live := schedule.Status == installment.PlanActive || schedule.Status == installment.PlanPaused
+
+	return v.show(ui.Page{
+		Title: scheduleLink(schedule).Label, Status: badge(schedule.Status), Lead: meaning(schedule),
+		Trail: []ui.Link{schedulesLink, payerLink(payer)},
+		Actions: v.offer(auth.Operator, fitting(pathOf(schedule.ID), []action{
+			{schedule.Status == installment.PlanPaused, "resume", "Resume", ui.Primary},
+			{live, "amount", "Change amount", ""},
+			{live, "method", "Change method", ""},
+			{schedule.Status == installment.PlanActive, "pause", "Pause", ""},
+			{live, "cancel", "Cancel", ""},
+		})...),
+		Main: []ui.Block{
+			ui.Figures{
+				fact("Amount", schedule.Currency.Format(schedule.Amount)),
+				factOf("Next charge", orNothing(v.moment(schedule.NextAt))), factOf("Installments made", count),
+			},
+			occurrences(schedule, made), v.timeline(history),
+		},
+		Aside: []ui.Block{ui.Titled("Details", ui.Facts{
+			factOf("Payer", linkText(payerLink(payer)).Noted(payer.Email)), factOf("Payment method", methodText(method)),
+			factOf("Cron line", ui.Code(schedule.Cron).Noted(string(schedule.Zone))),
+			fact("Starts", v.moment(schedule.StartAt)), fact("Ends", v.moment(schedule.EndAt)),
+			fact("After downtime", labelOf(scheduleCatchUps, schedule.CatchUp)), fact("Retries", retries(schedule.RetryDays)),
+			factOf("ID", ui.Code(string(schedule.ID))),
+		})},
+	})
+}
+
+func occurrences(schedule installment.Schedule, made books.Page[books.Item]) ui.Section {
+	table := ui.Table{
+		Label:   "Installments",
+		Columns: []ui.Column{{Label: "Due"}, {Label: "Status"}, {Label: "Amount", Number: true}, {Label: "Still owed", Number: true, Minor: true}},
+		Empty:   ui.Empty{Title: "Nothing has fallen due yet", Help: "Each occurrence makes one installment."},
+	}
+	for _, item := range made.Items {
+		table.Add(ui.Plain(day(item.DueDate)).To(pathOf(item.ID)), badge(item.Status()),
+			figure(item.Currency, item.Amount(), ""), figure(item.Currency, item.Balance, ""))
+	}
+
+	return ui.Section{
+		Title: "Installments", Links: showAll(made.Next, address(installmentsLink.URL, "schedule", string(schedule.ID))), Blocks: []ui.Block{table},
+	}
+}
+
+// showAll links to the whole of a list that has a next page.
+func showAll(next, url string) []ui.Link {
+	if next == "" {
+		return nil
+	}
+
+	return []ui.Link{{Label: "Show all", URL: url}}
+}

@@ -1,0 +1,74 @@
+package web
+
+import (
+	"cmp"
+	"net/http"
+	"strings"
+
+	"github.com/tranche-billing/tranche/internal/ops"
+	"github.com/tranche-billing/tranche/internal/reports"
+	"github.com/tranche-billing/tranche/web/internal/ui"
+)
+
+const searchHelp = "Try a name, an email, any id, a gateway's or a cheque's reference, or an amount such as 125.00."
+
+func search(v *visit) error {
+	text := strings.TrimSpace(v.QueryParam("q"))
+	page := ui.Page{Title: "Search"}
+
+	if text == "" {
+		page.Main = []ui.Block{ui.Empty{Title: "Type in the box above", Help: searchHelp}}
+
+		return v.show(page)
+	}
+
+	found, err := v.reports.Search(v.ctx, text)
+	if class, faults := ops.Classify(err); class == ops.BadInput && len(faults) > 0 {
+		v.status, page.Main = http.StatusUnprocessableEntity, []ui.Block{ui.Empty{Title: "The search " + faults[0].Reason, Help: searchHelp}}
+
+		return v.show(page)
+	}
+	if err != nil {
+		return err
+	}
+
+	table := ui.Table{
+		Label: "Results",
+		Columns: []ui.Column{
+			{Label: "Result", Prose: true}, {Label: "Status"}, {Label: "Payer", Prose: true, Minor: true},
+			{Label: "Due", Minor: true}, {Label: "Matched by", Minor: true}, {Label: "Amount", Number: true},
+		},
+		Empty: ui.Empty{Title: "Nothing matches “" + text + "”", Help: searchHelp},
+	}
+	for _, hit := range found.Hits {
+		table.Add(hitRow(hit)...)
+	}
+
+	if len(found.Hits) > 0 {
+		page.Lead = counted(len(found.Hits), "result") + " for “" + text + "”"
+	}
+	if found.More {
+		page.Lead = "The first " + page.Lead + ". Type more to narrow them."
+	}
+	page.Main = []ui.Block{table}
+
+	return v.show(page)
+}
+
+func hitRow(hit reports.Hit) []ui.Text {
+	payer := partyText(hit.Payer)
+	name := ui.Plain(cmp.Or(hit.ExternalID, words(hit.Type)+" "+ending(hit.ID, 6))).Noted(words(hit.Type))
+	if hit.Type == reports.HitPayer {
+		name, payer = payer.Noted(joined("Payer", hit.Payer.Email)), nothing
+	}
+
+	status := nothing
+	if hit.Status != "" {
+		status = badge(hit.Status)
+	}
+
+	return []ui.Text{
+		name.Bold().To(cmp.Or(pathOf(hit.ID), pathOf(hit.Payer.ID))), status, payer,
+		orNothing(day(hit.DueDate)), ui.Text{Text: words(hit.Match), Faint: true}, orNothing(someAmount(hit.Currency, hit.Amount)),
+	}
+}

@@ -1,0 +1,111 @@
+package web
+
+import (
+	"context"
+	"crypto/rand"
+	"strconv"
+
+	"github.com/tranche-billing/tranche/internal/ops"
+	"github.com/tranche-billing/tranche/web/internal/ui"
+)
+
+const confirmStep = "confirm"
+
+// once is the context for the form's write. Its idempotency key is the same when one copy of the
+// form is sent twice with the same values, and never otherwise.
+func (f *form) once() context.Context {
+	return ops.WithKey(f.visit.ctx, "form-"+f.Hidden["once"]+"-"+f.digest())
+}
+
+func (f *form) renew() { f.Hidden["once"] = rand.Text() }
+
+// remember returns the revision that the form was opened at, and carries it along.
+func (f *form) remember(present int64) int64 {
+	seen, err := strconv.ParseInt(f.visit.sent("revision"), 10, 64)
+	if err != nil {
+		seen = present
+	}
+	f.Hidden["revision"] = strconv.FormatInt(seen, 10)
+
+	return seen
+}
+
+// catchUp follows a refusal for staleness: the form shows the new state, and goes on from it.
+func (f *form) catchUp(present int64, state ui.Block) {
+	f.Hidden["revision"] = strconv.FormatInt(present, 10)
+	f.Above = []ui.Block{ui.Titled("As it is now", state)}
+}
+
+// submit shows a form that acts in one step. Act runs when it is ready, and gives the answer.
+func (v *visit) submit(page ui.Page, f *form, act func() error) error {
+	if f.ready() {
+		refusal := act()
+		if err := f.explain(refusal); refusal == nil || err != nil {
+			return err
+		}
+	}
+
+	return v.showForm(page, f)
+}
+
+// review shows a form that acts in two steps: it previews, and commits only the values that it previewed.
+// A form that needs nothing typed is previewed as it opens.
+func (v *visit) review(page ui.Page, f *form, confirm ui.Button, preview func() ([]ui.Block, error), commit func() error) error {
+	confirm.Value = confirmStep
+	values := f.digest("reason")
+	confirmed := v.sent("step") == confirmStep
+
+	f.Buttons = []ui.Button{{Label: "Preview", Look: ui.Primary}}
+
+	switch {
+	case f.ready() && confirmed && v.sent("previewed") == values:
+		refusal := commit()
+		if err := f.explain(refusal); refusal == nil || err != nil {
+			return err
+		}
+		if class, _ := ops.Classify(refusal); class == ops.Uncertain {
+			f.Hidden["previewed"], f.Buttons = values, []ui.Button{confirm}
+		}
+
+	case f.ready(), !v.posted() && f.complete():
+		blocks, err := preview()
+		if err := f.explain(err); err != nil {
+			return err
+		}
+		if f.Refused() {
+			break
+		}
+
+		if confirmed {
+			f.Below = []ui.Block{ui.Notice{Tone: ui.Warning, Text: "You changed the form after its preview. Check this one, and confirm again."}}
+		}
+		f.Below, f.Hidden["previewed"], f.Buttons = append(f.Below, blocks...), values, []ui.Button{confirm}
+		if len(f.Groups) > 1 || len(f.Groups[0].Fields) > 1 {
+			f.Buttons = append(f.Buttons, ui.Button{Label: "Preview again"})
+		}
+	}
+
+	return v.showForm(page, f)
+}
+
+// complete reports whether every field that is needed has a value.
+func (f *form) complete() bool {
+	for _, group := range f.Groups {
+		for _, field := range group.Fields {
+			if field.Required && field.Value == "" {
+				return false
+			}
+		}
+	}
+
+	return !f.needsInput
+}
+
+func (v *visit) showForm(page ui.Page, f *form) error {
+	if len(page.Trail) > 0 {
+		f.Back = ui.Link{Label: "Go back", URL: page.Trail[len(page.Trail)-1].URL}
+	}
+	page.Main = append(page.Main, f.Form)
+
+	return v.show(page)
+}

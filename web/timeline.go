@@ -1,0 +1,196 @@
+package web
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tranche-billing/tranche/domain/calendar"
+	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/internal/audit"
+	"github.com/tranche-billing/tranche/internal/ops"
+	"github.com/tranche-billing/tranche/web/internal/ui"
+)
+
+const (
+	// timelineLength is how many lines a page shows until someone asks for all.
+	timelineLength = 25
+
+	// atOnce is how close together two things are told as one.
+	atOnce = time.Minute
+)
+
+// timeline tells a history, newest first. The books record most things twice, as an event and as
+// an attempt or a ledger entry, and it tells each once.
+func (v *visit) timeline(history []ops.Moment) ui.Section {
+	var lines ui.Timeline
+
+	for _, moment := range slices.Backward(history) {
+		line := v.tell(moment, history)
+		if line.Title == "" {
+			continue
+		}
+
+		line.When = v.moment(moment.At)
+		if id := moment.Installment; id != "" && string(id) != v.Param("id") {
+			line.Link = ui.Link{Label: "Installment " + strings.TrimLeft(ending(id, 4), "0"), URL: pathOf(id)}
+		}
+		lines = append(lines, line)
+	}
+
+	section := ui.Section{Title: "Timeline"}
+	if len(lines) > timelineLength && v.QueryParam("history") == "" {
+		section.Links = []ui.Link{{Label: "Show all " + number(len(lines)), URL: v.here("history", "all")}}
+		lines = lines[:timelineLength]
+	}
+	section.Blocks = []ui.Block{lines}
+
+	return section
+}
+
+// tell returns a line with no title for a moment that another tells.
+func (v *visit) tell(moment ops.Moment, history []ops.Moment) ui.Moment {
+	// beside finds a moment at about the same time.
+	beside := func(matches func(ops.Moment) bool) (found ops.Moment) {
+		first, _ := slices.BinarySearchFunc(history, moment.At.Add(-atOnce), func(m ops.Moment, at time.Time) int { return m.At.Compare(at) })
+		for _, other := range history[first:] {
+			if other.At.Sub(moment.At) > atOnce {
+				break
+			}
+			if matches(other) {
+				return other
+			}
+		}
+
+		return found
+	}
+
+	switch {
+	case moment.Action != nil:
+		return tellAction(*moment.Action)
+
+	case moment.Attempt != nil:
+		return v.tellAttempt(*moment.Attempt)
+
+	case moment.Entry != nil:
+		charge := func(m ops.Moment) bool { return m.Attempt != nil && m.Installment == moment.Installment }
+		if moment.Entry.Kind == installment.EntryCharge && beside(charge).Attempt != nil {
+			return ui.Moment{}
+		}
+
+		return v.tellEntry(*moment.Entry)
+
+	default:
+		action := func(m ops.Moment) bool { return m.Action != nil && m.Action.Subject == moment.Event.Subject }
+
+		return tellEvent(*moment.Event, beside(action).Action)
+	}
+}
+
+func tellAction(action audit.Entry) ui.Moment {
+	if strings.HasSuffix(action.Action, ".create") || strings.HasSuffix(action.Action, ".enqueue") {
+		return ui.Moment{}
+	}
+
+	line := ui.Moment{Tone: ui.Accent, Title: actionName(action.Action), Who: action.Who}
+	if action.Reason != "" {
+		line.Detail = "“" + action.Reason + "”"
+	}
+
+	return line
+}
+
+func (v *visit) tellAttempt(attempt installment.Attempt) ui.Moment {
+	titles := map[installment.AttemptStatus]string{
+		installment.AttemptCharging:  "Being charged",
+		installment.AttemptPending:   "Debit accepted, to settle later",
+		installment.AttemptUnknown:   "Charge sent, with no definite answer",
+		installment.AttemptSucceeded: "Charge succeeded",
+		installment.AttemptDeclined:  "Charge declined",
+		installment.AttemptReturned:  "Debit returned",
+		installment.AttemptVoid:      "Not charged",
+	}
+	line := ui.Moment{
+		Tone: badge(attempt.Status).Tone, Title: titles[attempt.Status], Amount: attempt.Request.Currency.Format(attempt.Request.Amount),
+	}
+
+	outcome := words(attempt.Decline.Code)
+	if attempt.Status == installment.AttemptUnknown {
+		outcome = capital(attempt.Problem)
+	}
+	if attempt.FinishedAt.Sub(attempt.StartedAt) > atOnce {
+		line.Tone, line.Title = ui.Info, "Charge sent"
+		outcome = joined(words(attempt.Status)+" on "+v.moment(attempt.FinishedAt), outcome)
+	}
+	line.Detail = joined(fmt.Sprintf("Attempt %d at %s", attempt.Request.Attempt, attempt.Gateway), outcome, attempt.ChargeID)
+
+	return line
+}
+
+func (v *visit) tellEntry(entry installment.Entry) ui.Moment {
+	kinds := map[installment.EntryKind]ui.Moment{
+		installment.EntryCharge:       {Tone: ui.Good, Title: "Charge settled"},
+		installment.EntryPayment:      {Tone: ui.Good, Title: "Paid elsewhere"},
+		installment.EntryReversal:     {Tone: ui.Bad, Title: "Money went back"},
+		installment.EntryRefund:       {Tone: ui.Warning, Title: "Refunded"},
+		installment.EntryCredit:       {Tone: ui.Neutral, Title: "Credited"},
+		installment.EntryWriteOff:     {Tone: ui.Neutral, Title: "Written off"},
+		installment.EntryCancellation: {Tone: ui.Neutral, Title: "No longer owed"},
+		installment.EntryApplied:      {Tone: ui.Neutral, Title: "Overpayment applied"},
+	}
+
+	line := kinds[entry.Kind]
+	switch {
+	case entry.Kind == installment.EntryInterest && entry.Owed < 0:
+		line = ui.Moment{Tone: ui.Neutral, Title: "Interest dropped"}
+	case (entry.Kind == installment.EntryReversal || entry.Kind == installment.EntryRefund) && entry.Cash > 0:
+		line = ui.Moment{Tone: ui.Good, Title: "Money came back"}
+	}
+
+	amount := cmp.Or(entry.Cash, entry.Owed, entry.Overpaid)
+	line.Amount, line.Detail = entry.Currency.Format(max(amount, -amount)), entry.Reference
+	if entry.Date != calendar.DateOf(entry.RecordedAt, v.ops.Zone()) {
+		line.Detail = joined("Dated "+day(entry.Date), line.Detail)
+	}
+
+	return line
+}
+
+// tellEvent is given the action that caused the event, if a person or a program did.
+func tellEvent(event installment.Event, action *audit.Entry) (line ui.Moment) {
+	switch event.Type {
+	case installment.PlanCreated, installment.ScheduleCreated:
+		line = ui.Moment{Tone: ui.Neutral, Title: actionName(string(event.Type))}
+		if action != nil {
+			line.Who = action.Who
+		}
+	case installment.InstallmentFailed:
+		line = ui.Moment{Tone: ui.Bad, Title: "Automatic collection stopped", Detail: cause(event.Detail)}
+	case installment.InstallmentDelayed:
+		line = ui.Moment{Tone: ui.Warning, Title: "Put off", Detail: cause(event.Detail)}
+	case installment.InstallmentFlagged:
+		line = ui.Moment{Tone: ui.Warning, Title: "Flagged", Detail: cause(event.Detail)}
+	case installment.InstallmentRescheduled:
+		line = ui.Moment{Tone: ui.Neutral, Title: "Due date moved", Detail: "From " + event.Detail}
+	case installment.MethodBlocked:
+		line = ui.Moment{Tone: ui.Bad, Title: "Payment method blocked", Detail: words(event.Detail)}
+	case installment.DisputeOpened, installment.RefundNotMade, installment.ChargeUnmatched:
+		line = ui.Moment{Tone: ui.Bad, Title: actionName(string(event.Type)), Detail: event.Detail}
+	case installment.DisputeClosed:
+		line = ui.Moment{Tone: badge(event.Detail).Tone, Title: "Dispute " + event.Detail}
+	case installment.ScheduleSkipped:
+		line = ui.Moment{Tone: ui.Warning, Title: "Skipped after downtime", Detail: event.Detail}
+	case installment.PlanResumed:
+		if action == nil {
+			line = ui.Moment{Tone: ui.Neutral, Title: "Pause ended"}
+		}
+	case installment.PlanChanged:
+		titles := map[string]string{"carried": "Small balance carried to the next installment", "payoff_undone": "Payoff failed, and the plan is as it was"}
+		line = ui.Moment{Tone: ui.Warning, Title: titles[event.Detail]}
+	}
+	line.Amount = someAmount(event.Currency, event.Amount)
+
+	return line
+}

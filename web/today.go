@@ -1,0 +1,215 @@
+package web
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/tranche-billing/tranche/domain/calendar"
+	"github.com/tranche-billing/tranche/domain/money"
+	"github.com/tranche-billing/tranche/internal/auth"
+	"github.com/tranche-billing/tranche/internal/books"
+	"github.com/tranche-billing/tranche/internal/reports"
+	"github.com/tranche-billing/tranche/web/internal/ui"
+)
+
+var figureTones = map[reports.Figure]ui.Tone{
+	reports.Collected: ui.Good, reports.Pending: ui.Info, reports.Retrying: ui.Warning, reports.Failed: ui.Bad,
+	reports.Unknown: ui.Odd, reports.Held: ui.Neutral, reports.NotAttempted: ui.Faint,
+}
+
+func (s *site) routeToday() {
+	s.page("/", showToday)
+	s.page("/today/:figure", listTodayRows)
+	s.form(stopPath, auth.Operator, stopCollection)
+	s.form(resumePath, auth.Operator, resumeCollection)
+}
+
+func showToday(v *visit) error {
+	date, err := v.queryDate("date")
+	if err != nil {
+		return err
+	}
+
+	today, todayErr := v.reports.Today(v.ctx, date)
+	waiting, waitingErr := v.reports.ExceptionTotals(v.ctx)
+	gateways, gatewaysErr := v.ops.Gateways(v.ctx)
+	collection, collectionErr := v.ops.Collection(v.ctx)
+	if err := errors.Join(todayErr, waitingErr, gatewaysErr, collectionErr); err != nil {
+		return err
+	}
+
+	page := ui.Page{
+		Title: "Today", Lead: today.Date.Format("Monday 2 January 2006"), Status: runStatus(today.Progress, collection.Paused), Live: true,
+		Actions: []ui.Link{{Label: "Previous day", URL: address("/", "date", today.Date.AddDays(-1).String())}},
+	}
+	nextDay := "Tomorrow"
+	if today.Date != v.ops.Today() {
+		page.Title, page.Lead, nextDay = day(today.Date), "That day's installments, as they stand now.", "The next day"
+		page.Actions = append(page.Actions,
+			ui.Link{Label: "Next day", URL: address("/", "date", today.Date.AddDays(1).String())}, ui.Link{Label: "Today", URL: "/"})
+	}
+	if !collection.Paused {
+		page.Actions = append(page.Actions, v.offer(auth.Operator, ui.Link{Label: "Stop all collection", URL: stopPath})...)
+	}
+
+	page.Main = append(dayLines(today),
+		ui.Columns{
+			ui.Section{Title: "Needs a person", Blocks: []ui.Block{queueTable(waiting)}},
+			ui.Stack{ui.Titled(nextDay, tomorrowTable(today)), ui.Titled("Gateways", v.gatewayTable(gateways))},
+		})
+
+	return v.show(page)
+}
+
+// runStatus answers "did it run?" in a few words.
+func runStatus(progress reports.Progress, stopped bool) ui.Text {
+	switch {
+	case progress.Total == 0:
+		return ui.Text{}
+	case stopped && progress.Done < progress.Total:
+		return ui.Badge("Stopped", ui.Bad)
+	case progress.Running():
+		return ui.Badge("Running", ui.Info)
+	case progress.Later > 0:
+		return ui.Badge(number(progress.Later)+" still to come", ui.Neutral)
+	default:
+		return ui.Badge("Run complete", ui.Good)
+	}
+}
+
+func dayLines(today reports.Today) (blocks []ui.Block) {
+	if len(today.Lines) == 0 {
+		return []ui.Block{ui.Empty{Title: "Nothing is due on this day", Help: "On a day with installments, each currency has a line here that adds up."}}
+	}
+
+	if progress := today.Progress; progress.Running() {
+		blocks = append(blocks, ui.Meter{
+			Title: ui.Plain(fmt.Sprintf("%s of %s done", number(progress.Done), number(progress.Total))).
+				Noted(fmt.Sprintf("%s being charged, %s waiting", number(progress.Charging), number(progress.Waiting))),
+			Parts: []ui.Part{
+				{Series: ui.Series{Label: "Done", Tone: ui.Accent}, Size: progress.Done},
+				{Series: ui.Series{Label: "Left", Tone: ui.Faint}, Size: progress.Total - progress.Done},
+			},
+		})
+	}
+
+	var lines ui.Group
+	for _, line := range today.Lines {
+		rows := func(of reports.Figure) string { return todayRowsPath(today.Date, of, line.Currency) }
+
+		meter := ui.Meter{
+			Title: ui.Plain(line.Currency.Format(line.Due.Amount)).To(rows(reports.Due)).
+				Noted(fmt.Sprintf("due in %s, from %s", line.Currency, counted(line.Due.Count, "installment"))),
+		}
+		for _, part := range reports.Parts() {
+			sum := line.Of(part)
+			meter.Parts = append(meter.Parts, ui.Part{
+				Series: ui.Series{Label: words(part), Tone: figureTones[part]}, Size: int64(sum.Amount), Figure: sumText(line.Currency, sum, rows(part), "installment"),
+			})
+		}
+		lines = append(lines, meter)
+	}
+
+	return append(blocks, lines)
+}
+
+// sumText is an amount with its count below it.
+func sumText(currency money.Currency, sum reports.Sum, link, noun string) ui.Text {
+	text := figure(currency, sum.Amount, link)
+	if sum.Count > 0 {
+		text.Note = counted(sum.Count, noun)
+	}
+
+	return text
+}
+
+func todayRowsPath(date calendar.Date, of reports.Figure, currency money.Currency) string {
+	return address("/today/"+string(of), "date", date.String(), "currency", string(currency))
+}
+
+func tomorrowTable(today reports.Today) ui.Table {
+	table := ui.Table{
+		Label:   "The next day's charges",
+		Columns: []ui.Column{{Label: "Currency"}, {Label: "Charges", Number: true}, {Label: "Total", Number: true}},
+		Empty:   ui.Empty{Title: "Nothing is set to be charged"},
+	}
+
+	for _, line := range today.Tomorrow {
+		total := figure(line.Currency, line.Total.Amount, todayRowsPath(today.Date, reports.Tomorrow, line.Currency))
+		if line.Recurring.Count > 0 {
+			total.Note = line.Currency.Format(line.Recurring.Amount) + " from schedules"
+		}
+		table.Add(ui.Plain(string(line.Currency)), ui.Plain(number(line.Total.Count)), total)
+	}
+
+	return table
+}
+
+// queueTable sizes the exceptions queue. Amounts of different kinds overlap, so it has no total.
+func queueTable(totals []reports.ExceptionTotal) ui.Table {
+	table := ui.Table{
+		Label:   "Exceptions",
+		Columns: []ui.Column{{Label: "Exception"}, {Label: "Count", Number: true}, {Label: "Amount", Number: true}},
+		Empty:   ui.Empty{Title: "Nothing needs a person", Help: "Failed, unknown, returned and disputed charges show here."},
+	}
+
+	for _, total := range totals {
+		rows := address("/exceptions", "kind", string(total.Kind), "currency", string(total.Currency))
+		table.Add(ui.Plain(words(total.Kind)).Bold().To(rows), ui.Plain(number(total.Count)), figure(total.Currency, total.Amount, rows))
+	}
+
+	return table
+}
+
+func listTodayRows(v *visit) error {
+	date, dateErr := v.queryDate("date")
+	currency, currencyErr := v.queryCurrency()
+	if err := errors.Join(dateErr, currencyErr); err != nil {
+		return err
+	}
+	date = cmp.Or(date, v.ops.Today())
+
+	filter := reports.TodayFilter{Date: date, Figure: reports.Figure(v.Param("figure")), Currency: currency}
+
+	found, err := v.reports.TodayRows(v.ctx, filter, books.Paging{Cursor: v.QueryParam("cursor"), Limit: pageSize})
+	if err != nil {
+		return err
+	}
+
+	page := ui.Page{
+		Title: words(filter.Figure), Lead: joined(day(date), string(currency)),
+		Actions: []ui.Link{exportLink("today-rows", "date", date.String(), "figure", string(filter.Figure), "currency", string(currency))},
+		Trail:   []ui.Link{{Label: "Today", URL: address("/", "date", date.String())}}, Main: []ui.Block{v.rowTable(found)},
+	}
+	if filter.Figure == reports.Tomorrow {
+		page.Title = "To be charged on " + day(date.AddDays(1))
+		page.Lead = "A schedule makes its installment when its time comes, so those are not listed yet."
+	}
+
+	return v.show(page)
+}
+
+// rowTable lists the installments behind a figure.
+func (v *visit) rowTable(found books.Page[reports.Row]) ui.Table {
+	table := ui.Table{
+		Label: "Installments",
+		Columns: []ui.Column{
+			{Label: "In this figure", Number: true}, {Label: "Status now"}, {Label: "Payer", Prose: true},
+			{Label: "Due", Minor: true}, {Label: "Owed now", Number: true, Minor: true},
+		},
+		Empty: ui.Empty{Title: "No installments are behind this figure"},
+	}
+
+	for _, row := range found.Items {
+		table.Add(ui.Plain(row.Currency.Format(row.Amount)).Bold().To(pathOf(row.ID)), badge(row.Status), partyText(row.Payer),
+			ui.Plain(day(row.DueDate)), figure(row.Currency, row.Balance, ""))
+	}
+	v.paginate(&table, found.Next)
+
+	return table
+}
+
+func partyText(party reports.Party) ui.Text {
+	return ui.Plain(cmp.Or(party.Name, party.Email, party.ExternalID, string(party.ID))).To(pathOf(party.ID))
+}

@@ -1,0 +1,112 @@
+// Package web is the dashboard: a thin face on the same operations and permissions as the API.
+// Pages are drawn on the server from the blocks of its ui package, and work without scripts.
+// It reaches billing only through operations, never through the database.
+//
+// To add a page, write a handler that ends in visit.show, route it in [Mount], and give it a line
+// in the menu.
+package web
+
+import (
+	"net/http"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+	"github.com/sirupsen/logrus"
+
+	"github.com/tranche-billing/tranche/internal/auth"
+	"github.com/tranche-billing/tranche/internal/config"
+	"github.com/tranche-billing/tranche/internal/ops"
+	"github.com/tranche-billing/tranche/internal/reports"
+	"github.com/tranche-billing/tranche/web/internal/ui"
+)
+
+// Options are the parts of the service that the dashboard is a face on.
+type Options struct {
+	Ops     *ops.Service
+	Auth    *auth.Service
+	Reports *reports.Service
+	System  ops.System
+	Config  config.Config
+	Log     logrus.FieldLogger
+}
+
+// site is what all visits share.
+type site struct {
+	echo    *echo.Echo
+	ops     *ops.Service
+	people  ops.People
+	system  ops.System
+	reports *reports.Service
+	auth    *auth.Service
+	log     logrus.FieldLogger
+
+	publicURL string
+	origins   *http.CrossOriginProtection
+	provider  *auth.Provider // nil without OIDC
+}
+
+// Mount adds the dashboard's routes. None is under /v1.
+func Mount(e *echo.Echo, options Options) error {
+	s := &site{
+		echo: e, ops: options.Ops, people: options.Ops.People(options.Auth), auth: options.Auth, log: options.Log,
+		system: options.System, reports: options.Reports,
+		publicURL: options.Config.PublicURL, origins: http.NewCrossOriginProtection(),
+	}
+
+	if s.publicURL != "" {
+		if err := s.origins.AddTrustedOrigin(s.publicURL); err != nil {
+			return err
+		}
+	}
+	if oidc := options.Config.OIDC; oidc != nil {
+		s.provider = &auth.Provider{
+			Issuer: oidc.Issuer, ClientID: oidc.ClientID, ClientSecret: oidc.ClientSecret,
+			RedirectURL: s.publicURL + callbackPath, TrustEmail: oidc.TrustEmail,
+		}
+	}
+
+	s.routeAssets()
+	s.routeSignIn()
+	s.routeToday()
+	s.page("/search", search)
+	s.page(exportsPath+":name", download)
+	s.routeInstallments()
+	s.routePlans()
+	s.routeSchedules()
+	s.routePayers()
+	s.routeAudit()
+	s.routeSystem()
+	s.routePeople()
+	s.routeUnknown()
+
+	return nil
+}
+
+func (s *site) routeAssets() {
+	files := echo.StaticDirectoryHandler(echo.MustSubFS(ui.Assets, "static"), false)
+
+	s.echo.GET(ui.AssetPrefix+"*", func(c echo.Context) error {
+		c.Response().Header().Set("Cache-Control", "public, max-age=31536000, immutable")
+		c.Response().Header().Set("X-Content-Type-Options", "nosniff")
+
+		return files(c)
+	})
+}
+
+// routeUnknown answers a browser's wrong turn with a page, and leaves all else to the API's errors.
+func (s *site) routeUnknown() {
+	missing := s.guard(auth.Viewer, maxFormBytes, func(*visit) error { return errNoPage })
+
+	s.echo.Use(func(next echo.HandlerFunc) echo.HandlerFunc {
+		return func(c echo.Context) error {
+			request := c.Request()
+			forPage := strings.Contains(request.Header.Get("Accept"), "text/html") && !strings.HasPrefix(request.URL.Path, "/v1")
+
+			if c.Path() == "" && forPage {
+				return missing(c)
+			}
+
+			return next(c)
+		}
+	})
+}

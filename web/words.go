@@ -1,0 +1,211 @@
+package web
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/tranche-billing/tranche/domain/calendar"
+	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/domain/money"
+	"github.com/tranche-billing/tranche/web/internal/ui"
+)
+
+// nothing stands in a cell that has no value.
+var nothing = ui.Text{Text: "–", Faint: true}
+
+// tones colours every status, of whatever it is. One that is not here is neutral.
+var tones = map[string]ui.Tone{
+	"paid": ui.Good, "succeeded": ui.Good, "completed": ui.Good, "won": ui.Good,
+	"active": ui.Info, "charging": ui.Info, "pending": ui.Info,
+	"retrying": ui.Warning, "paused": ui.Warning, "open": ui.Warning,
+	"unknown": ui.Odd,
+	"failed":  ui.Bad, "declined": ui.Bad, "returned": ui.Bad, "lost": ui.Bad,
+}
+
+func badge[Status ~string](status Status) ui.Text {
+	return ui.Badge(words(status), cmp.Or(tones[string(status)], ui.Neutral))
+}
+
+// words turns a name such as written_off into "Written off".
+func words[Name ~string](name Name) string {
+	return capital(strings.ReplaceAll(string(name), "_", " "))
+}
+
+func capital(text string) string {
+	first, size := utf8.DecodeRuneInString(text)
+	if size == 0 {
+		return ""
+	}
+
+	return string(unicode.ToUpper(first)) + text[size:]
+}
+
+func sentence(text string) string {
+	if text == "" {
+		return ""
+	}
+
+	return capital(strings.TrimSuffix(text, ".")) + "."
+}
+
+// joined is those of the parts that are not empty, in one line.
+func joined(parts ...string) string {
+	var kept []string
+	for _, part := range parts {
+		if part != "" {
+			kept = append(kept, part)
+		}
+	}
+
+	return strings.Join(kept, " · ")
+}
+
+func number[N ~int | ~int64 | ~uint64](n N) string { return humanize.Comma(int64(n)) }
+
+// counted is a number and its noun: "1 plan", "2,000 plans".
+func counted[N ~int | ~int64](n N, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+
+	return number(n) + " " + noun
+}
+
+func day(date calendar.Date) string {
+	if date.IsZero() {
+		return ""
+	}
+
+	return date.Format("2 Jan 2006")
+}
+
+// moment is an instant in the books' zone, which the foot of every page names.
+func (v *visit) moment(at time.Time) string {
+	if at.IsZero() {
+		return ""
+	}
+
+	return at.In(v.ops.Zone()).Format("2 Jan 2006, 15:04")
+}
+
+// figure is an amount in a column. Zero is faint, and leads nowhere.
+func figure(currency money.Currency, amount money.Amount, link string) ui.Text {
+	if amount == 0 {
+		return ui.Text{Text: currency.Format(0), Faint: true}
+	}
+
+	return ui.Plain(currency.Format(amount)).To(link)
+}
+
+// someAmount is an amount, or no text for zero.
+func someAmount(currency money.Currency, amount money.Amount) string {
+	if amount == 0 {
+		return ""
+	}
+
+	return currency.Format(amount)
+}
+
+// shortAmount writes a chart's values, without decimals where they are whole.
+func shortAmount(currency money.Currency) func(int64) string {
+	return func(value int64) string {
+		return strings.TrimSuffix(currency.Format(money.Amount(value)), "."+strings.Repeat("0", currency.Digits()))
+	}
+}
+
+func orNothing(text string) ui.Text {
+	if text == "" {
+		return nothing
+	}
+
+	return ui.Plain(text)
+}
+
+func options[Name ~string](names ...Name) []ui.Option {
+	all := make([]ui.Option, len(names))
+	for i, name := range names {
+		all[i] = ui.Option{Value: string(name), Label: cmp.Or(words(name), "All")}
+	}
+
+	return all
+}
+
+// pathOf is the page of whatever has this id, or "" if it has none.
+func pathOf[ID ~string](id ID) string {
+	prefix, _, _ := strings.Cut(string(id), "_")
+	pages := map[string]string{"inst": "/installments/", "plan": "/plans/", "sched": "/schedules/", "payer": "/payers/"}
+
+	if page, ok := pages[prefix]; ok {
+		return page + string(id)
+	}
+
+	return ""
+}
+
+func payerName(payer installment.Payer) string {
+	return cmp.Or(payer.Name, payer.Email, payer.ExternalID, string(payer.ID))
+}
+
+func payerLink(payer installment.Payer) ui.Link {
+	return ui.Link{Label: payerName(payer), URL: pathOf(payer.ID)}
+}
+
+func planName(plan installment.Plan) string {
+	return cmp.Or(plan.ExternalID, "Plan "+ending(plan.ID, 6))
+}
+
+func planLink(plan installment.Plan) ui.Link {
+	return ui.Link{Label: planName(plan), URL: pathOf(plan.ID)}
+}
+
+var methodKinds = []ui.Option{
+	{Value: string(installment.Card), Label: "Card"},
+	{Value: string(installment.ACH), Label: "ACH debit"},
+	{Value: string(installment.SEPA), Label: "SEPA debit"},
+}
+
+// methodName shows enough of the token to tell a payer's methods apart.
+func methodName(method installment.Method) string {
+	return fmt.Sprintf("%s …%s at %s", labelOf(methodKinds, method.Kind), ending(method.Token, 4), method.Gateway)
+}
+
+func labelOf[Name ~string](options []ui.Option, name Name) string {
+	for _, option := range options {
+		if option.Value == string(name) {
+			return option.Label
+		}
+	}
+
+	return words(name)
+}
+
+func ending[Text ~string](text Text, length int) string {
+	letters := []rune(string(text))
+
+	return string(letters[max(0, len(letters)-length):])
+}
+
+func linkText(link ui.Link) ui.Text { return ui.Plain(link.Label).To(link.URL) }
+
+func (v *visit) dayOf(at time.Time) string {
+	if at.IsZero() {
+		return ""
+	}
+
+	return day(calendar.DateOf(at, v.ops.Zone()))
+}
+
+func methodText(method installment.Method) ui.Text {
+	text := ui.Plain(methodName(method))
+	if method.IsBlocked() {
+		text.Note = "Blocked: " + strings.ToLower(words(method.Blocked.Code))
+	}
+
+	return text
+}
