@@ -20,9 +20,16 @@ func WithKey(ctx context.Context, key string) context.Context {
 	return context.WithValue(ctx, keyContext{}, key)
 }
 
+// KeyOf is the context's idempotency key, or empty.
+func KeyOf(ctx context.Context) string {
+	key, _ := ctx.Value(keyContext{}).(string)
+
+	return key
+}
+
 // claimOf hashes the request as it was understood, so spacing and the order of fields do not matter.
 func claimOf[I any](ctx context.Context, action, target string, input I) (protocol.Claim, error) {
-	key, _ := ctx.Value(keyContext{}).(string)
+	key := KeyOf(ctx)
 
 	switch {
 	case key == "":

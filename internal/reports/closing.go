@@ -12,7 +12,11 @@ import (
 	"github.com/tranche-billing/tranche/internal/audit"
 	"github.com/tranche-billing/tranche/internal/auth"
 	"github.com/tranche-billing/tranche/internal/books"
+	"github.com/tranche-billing/tranche/internal/ops"
+	"github.com/tranche-billing/tranche/runtime"
 )
+
+const maxReasonLength = 1000
 
 // Closing is a month that was closed, and with it every earlier one.
 type Closing struct {
@@ -48,24 +52,27 @@ func (s *Service) CloseMonth(ctx context.Context, month, reason string) (Closing
 		return Closing{}, err
 	}
 
+	if !isText(reason, maxReasonLength) {
+		return Closing{}, invalid("reason", "must be text of at most %d characters", maxReasonLength)
+	}
+
 	if period.To >= s.Date() {
 		return Closing{}, &installment.Refusal{Kind: installment.Conflict, Reason: fmt.Sprintf("%s has not ended yet in %s", month, s.zone)}
 	}
 
-	var closing books.Closing
+	const action = "month.close"
 
-	err = s.books.Write(ctx, func(ctx context.Context) (err error) {
-		if closing, err = s.books.Close(ctx, period.To, s.now(), principal.Name); err != nil {
-			return err
+	return ops.Once(ctx, s.ops, action, month, reason, func(ctx context.Context) (Closing, error) {
+		closing, err := s.books.Close(ctx, period.To, s.now(), principal.Name)
+		if err != nil {
+			return Closing{}, err
 		}
 
-		return s.books.Audit(ctx, audit.Entry{
-			At: closing.At, Who: principal.Name, Action: "month.close", Subject: month, Reason: reason,
-			Before: `{"status":"open"}`, After: `{"status":"closed"}`,
+		return closingOf(closing), s.books.Audit(ctx, audit.Entry{
+			At: closing.At, Who: principal.Name, Action: action, Subject: month, Reason: reason,
+			Before: `{"status":"open"}`, After: `{"status":"closed"}`, CorrelationID: runtime.CorrelationID(ctx),
 		})
 	})
-
-	return closingOf(closing), err
 }
 
 func (s *Service) isClosed(ctx context.Context, day calendar.Date) (bool, error) {

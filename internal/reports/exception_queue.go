@@ -74,17 +74,21 @@ func placeAt(cursor string) (place, error) {
 
 // Exceptions lists a page of the one queue of all that needs a person.
 func (s *Service) Exceptions(ctx context.Context, filter ExceptionFilter, paging books.Paging) (books.Page[Exception], error) {
+	return s.exceptions(ctx, filter, paging.Cursor, limitOf(paging))
+}
+
+func (s *Service) exceptions(ctx context.Context, filter ExceptionFilter, cursor string, limit int) (books.Page[Exception], error) {
 	return read(ctx, s, func(ctx context.Context, tx *gorm.DB) (page books.Page[Exception], err error) {
 		if filter.Order != "" && filter.Order != ByAmount && filter.Order != ByAge {
 			return page, invalid("order", "must be amount or age")
 		}
 
-		after, err := placeAt(paging.Cursor)
+		after, err := placeAt(cursor)
 		if err != nil {
 			return page, err
 		}
 
-		troubled, err := s.firstTroubled(ctx, tx, filter, after, limitOf(paging)+1)
+		troubled, err := s.firstTroubled(ctx, tx, filter, after, limit+1)
 		if err != nil {
 			return page, err
 		}
@@ -100,7 +104,7 @@ func (s *Service) Exceptions(ctx context.Context, filter ExceptionFilter, paging
 		})
 		slices.SortFunc(all, func(a, b Exception) int { return placeOf(a).compare(placeOf(b)) })
 
-		page = pageOf(all, limitOf(paging), func(e Exception) string { return placeOf(e).cursor() })
+		page = pageOf(all, limit, func(e Exception) string { return placeOf(e).cursor() })
 
 		return page, s.complete(ctx, page.Items)
 	})

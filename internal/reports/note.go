@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"gorm.io/gorm"
@@ -12,6 +13,8 @@ import (
 	"github.com/tranche-billing/tranche/internal/audit"
 	"github.com/tranche-billing/tranche/internal/auth"
 	"github.com/tranche-billing/tranche/internal/books"
+	"github.com/tranche-billing/tranche/internal/ops"
+	"github.com/tranche-billing/tranche/runtime"
 )
 
 const maxNoteLength = 2000
@@ -24,7 +27,7 @@ func (s *Service) AddNote(ctx context.Context, id, text string) (exception Excep
 	}
 
 	text = strings.TrimSpace(text)
-	if text == "" || !utf8.ValidString(text) || utf8.RuneCountInString(text) > maxNoteLength {
+	if text == "" || !isText(text, maxNoteLength) {
 		return exception, invalid("text", "must be text of 1 to %d characters", maxNoteLength)
 	}
 
@@ -33,25 +36,26 @@ func (s *Service) AddNote(ctx context.Context, id, text string) (exception Excep
 		return exception, err
 	}
 
-	if len(open) == 0 {
-		return exception, notOpen(id)
-	}
+	const action = "exception.note"
 
-	exception = open[0]
-	note := Note{At: s.now().UTC(), Who: principal.Name, Text: text}
-	exception.Notes = append(exception.Notes, note)
+	return ops.Once(ctx, s.ops, action, id, text, func(ctx context.Context) (Exception, error) {
+		if len(open) == 0 {
+			return Exception{}, notOpen(id)
+		}
 
-	return exception, s.books.Write(ctx, func(ctx context.Context) error {
-		err := s.books.AddNote(ctx, books.Note{Subject: id, Payer: exception.Payer.ID, At: note.At, Who: note.Who, Text: text})
-		if err != nil {
-			return err
+		e, note := open[0], Note{At: s.now().UTC().Truncate(time.Microsecond), Who: principal.Name, Text: text}
+		e.Notes = append(e.Notes, note)
+
+		if err := s.books.AddNote(ctx, books.Note{Subject: id, Payer: e.Payer.ID, At: note.At, Who: note.Who, Text: text}); err != nil {
+			return e, err
 		}
 
 		// The trail is kept for ever, so the text, which may be personal, stays out of it.
 		subject, _, _ := strings.Cut(id, ":")
 
-		return s.books.Audit(ctx, audit.Entry{
-			At: note.At, Who: note.Who, Action: "exception.note", Subject: subject, Payer: string(exception.Payer.ID), Plan: string(exception.Plan),
+		return e, s.books.Audit(ctx, audit.Entry{
+			At: note.At, Who: note.Who, Action: action, Subject: subject, Payer: string(e.Payer.ID), Plan: string(e.Plan),
+			CorrelationID: runtime.CorrelationID(ctx),
 		})
 	})
 }
@@ -67,4 +71,9 @@ func (s *Service) Notes(ctx context.Context, id string) ([]Note, error) {
 
 func notOpen(id string) *installment.Refusal {
 	return &installment.Refusal{Kind: installment.Missing, Reason: fmt.Sprintf("there is no open exception with the id %.80q", id)}
+}
+
+// isText reports whether every database can store the text as it is.
+func isText(text string, most int) bool {
+	return utf8.ValidString(text) && !strings.ContainsRune(text, 0) && utf8.RuneCountInString(text) <= most
 }

@@ -1,7 +1,7 @@
 // Package reports answers finance's questions from the books: did today's run happen, what needs a
 // person, where is this payment, and do the months tie out. It also writes every list as a file.
 // Currencies are never added together, and days are those of the books' zone.
-// It imports the domain, the books, and the packages for roles, the audit trail and spreadsheets.
+// It imports the domain, the books, the operations, and the packages for roles, auditing and spreadsheets.
 package reports
 
 import (
@@ -16,6 +16,7 @@ import (
 	"github.com/tranche-billing/tranche/internal/auth"
 	"github.com/tranche-billing/tranche/internal/books"
 	"github.com/tranche-billing/tranche/internal/config"
+	"github.com/tranche-billing/tranche/internal/ops"
 	"github.com/tranche-billing/tranche/persistence"
 )
 
@@ -26,6 +27,8 @@ const (
 
 // Options are what a [Service] needs besides the books.
 type Options struct {
+	// Ops carries out bulk actions, and keeps the answers to idempotency keys.
+	Ops *ops.Service
 	// Now is business time.
 	Now      func() time.Time
 	Zone     *time.Location
@@ -37,6 +40,7 @@ type Options struct {
 type Service struct {
 	db       *persistence.DB
 	books    *books.Store
+	ops      *ops.Service
 	now      func() time.Time
 	zone     *time.Location
 	accounts config.Accounts
@@ -45,7 +49,7 @@ type Service struct {
 
 // New returns the reports on those books.
 func New(db *persistence.DB, store *books.Store, options Options) *Service {
-	s := &Service{db: db, books: store, now: options.Now, zone: options.Zone, accounts: options.Accounts}
+	s := &Service{db: db, books: store, ops: options.Ops, now: options.Now, zone: options.Zone, accounts: options.Accounts}
 	s.sources = []Source{s.unmatchedCharges, s.blockedMethods}
 
 	return s

@@ -14,6 +14,7 @@ import (
 	"github.com/tranche-billing/tranche/internal/books"
 	"github.com/tranche-billing/tranche/internal/books/bookstest"
 	"github.com/tranche-billing/tranche/internal/config"
+	"github.com/tranche-billing/tranche/internal/ops"
 	"github.com/tranche-billing/tranche/internal/reports"
 	"github.com/tranche-billing/tranche/internal/testdb"
 )
@@ -32,6 +33,7 @@ type scene = bookstest.Scene
 
 func reportsOn(d *bookstest.Desk) *reports.Service {
 	return reports.New(d.DB, d.Store, reports.Options{
+		Ops: ops.New(ops.Parts{Books: d.Store}),
 		Now: func() time.Time { return d.Now }, Zone: d.Zone.Location(), Accounts: config.Default().Accounts,
 	})
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"gorm.io/gorm"
 
@@ -65,7 +64,7 @@ func (s *Service) Search(ctx context.Context, text string) (Found, error) {
 		found := Found{Hits: []Hit{}}
 
 		text = strings.TrimSpace(text)
-		if !utf8.ValidString(text) || strings.ContainsRune(text, 0) || utf8.RuneCountInString(text) > maxSearchLength {
+		if !isText(text, maxSearchLength) {
 			return found, invalid("q", "must be text of at most %d characters", maxSearchLength)
 		}
 

@@ -1,0 +1,83 @@
+package reports
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+
+	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/internal/auth"
+	"github.com/tranche-billing/tranche/internal/sheet"
+)
+
+// Export is a file that is ready to be written.
+type Export struct {
+	Filename    string
+	ContentType string
+
+	format sheet.Format
+	table  table
+}
+
+// table is a list or report whose first page has been read, so that a refusal comes before any byte.
+type table struct {
+	header []string
+	rows   func(write func(...sheet.Value) error) error
+}
+
+// Stream writes the file. A list is read a page at a time and holds no transaction open, so a slow
+// reader holds up nothing, and rows that change meanwhile show as they were when their page was read.
+// After an error the file is incomplete, and the caller must not let it pass for whole.
+func (e *Export) Stream(destination io.Writer) error {
+	writer := sheet.NewWriter(destination, e.format, e.table.header...)
+	if err := e.table.rows(writer.Write); err != nil {
+		return err
+	}
+
+	return writer.Close()
+}
+
+// exporter opens one table. It reads from the query the filters that it knows.
+type exporter func(*Service, context.Context, *Query) (table, error)
+
+var exporters = map[string]exporter{
+	"installments": (*Service).exportInstallments, "plans": (*Service).exportPlans, "schedules": (*Service).exportSchedules,
+	"payers": (*Service).exportPayers, "payment-methods": (*Service).exportMethods, "ledger": (*Service).exportLedger,
+	"audit": (*Service).exportAudit, "exceptions": (*Service).exportExceptions,
+	"today": (*Service).exportToday, "today-rows": (*Service).exportTodayRows,
+	"aging": (*Service).exportAging, "aging-rows": (*Service).exportAgingRows,
+	"collections": (*Service).exportCollections, "recovery": (*Service).exportRecovery, "forecast": (*Service).exportForecast,
+	"roll-forward": (*Service).exportRollForward, "journal": (*Service).exportJournal,
+}
+
+// ExportNames lists what can be exported.
+func ExportNames() []string { return slices.Sorted(maps.Keys(exporters)) }
+
+// Export opens a list or report as a file. The filters are spelled as in the API, with format=csv
+// (the default) or xlsx; one that the list does not have is refused. The context must last until
+// the file is written.
+func (s *Service) Export(ctx context.Context, name string, filters map[string][]string) (*Export, error) {
+	if _, err := auth.Require(ctx, auth.Viewer); err != nil {
+		return nil, err
+	}
+
+	open, known := exporters[name]
+	if !known {
+		return nil, &installment.Refusal{Kind: installment.Missing, Reason: fmt.Sprintf("there is no export named %.40q: use one of %v", name, ExportNames())}
+	}
+
+	query := NewQuery(filters)
+	format := cmp.Or(parsed(query, "format", sheet.ParseFormat), sheet.CSV)
+
+	table, err := open(s, ctx, query)
+	if err = cmp.Or(query.Err(), err); err != nil {
+		return nil, err
+	}
+
+	day := cmp.Or(query.lastDay, s.Date())
+
+	return &Export{Filename: name + "-" + day.String() + "." + string(format), ContentType: format.ContentType(), format: format, table: table}, nil
+}
