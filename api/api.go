@@ -16,14 +16,16 @@ import (
 	"github.com/tranche-billing/tranche/internal/feed"
 	"github.com/tranche-billing/tranche/internal/ops"
 	"github.com/tranche-billing/tranche/internal/portal"
+	"github.com/tranche-billing/tranche/internal/reports"
 	"github.com/tranche-billing/tranche/internal/webhook"
 )
 
 // Options are the services behind the routes.
 type Options struct {
-	Ops  *ops.Service
-	Auth *auth.Service
-	Log  logrus.FieldLogger
+	Ops     *ops.Service
+	Auth    *auth.Service
+	Reports *reports.Service
+	Log     logrus.FieldLogger
 
 	Feed     *feed.Feed
 	Webhooks *webhook.Service
@@ -55,6 +57,9 @@ func Mount(e *echo.Echo, options Options) {
 	s.eventRoutes()
 	s.webhookRoutes()
 	s.payerLinkRoutes()
+	s.reportRoutes(e)
+	s.exceptionRoutes(e)
+	s.exportRoutes(e)
 }
 
 func describe() huma.Config {

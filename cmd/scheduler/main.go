@@ -14,6 +14,7 @@ import (
 
 type commands struct {
 	Serve  serveCommand  `cmd:"" help:"Collect installments, and serve the API and the dashboard."`
+	Verify verifyCommand `cmd:"" help:"Recompute every balance from the ledger and check the books, also while they are being served."`
 	Backup backupCommand `cmd:"" help:"Copy a SQLite store, also while it is being served."`
 }
 

@@ -19,6 +19,7 @@ import (
 	"github.com/tranche-billing/tranche/internal/gateway/remote"
 	"github.com/tranche-billing/tranche/internal/gateway/sandbox"
 	"github.com/tranche-billing/tranche/internal/ops"
+	"github.com/tranche-billing/tranche/internal/reports"
 	"github.com/tranche-billing/tranche/internal/switchboard"
 	"github.com/tranche-billing/tranche/persistence"
 	"github.com/tranche-billing/tranche/runtime"
@@ -48,11 +49,12 @@ type App struct {
 	// MadeKey is the admin key that this start made, if it did. It cannot be shown again.
 	MadeKey string
 
-	DB    *persistence.DB
-	Books *books.Store
-	Auth  *auth.Service
-	Ops   *ops.Service
-	Node  *runtime.Handle
+	DB      *persistence.DB
+	Books   *books.Store
+	Auth    *auth.Service
+	Ops     *ops.Service
+	Reports *reports.Service
+	Node    *runtime.Handle
 	Outside
 
 	options Options

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tranche-billing/tranche/api"
 	"github.com/tranche-billing/tranche/internal/ops"
+	"github.com/tranche-billing/tranche/internal/reports"
 	"github.com/tranche-billing/tranche/runtime"
 	"github.com/tranche-billing/tranche/web/payer"
 )
@@ -26,11 +27,12 @@ func (a *App) makeFaces(context.Context) error {
 
 	a.Ops = ops.New(parts)
 	a.makeOutside()
+	a.Reports = reports.New(a.DB, a.Books, reports.Options{Ops: a.Ops, Now: a.Ops.Now, Zone: parts.Zone, Accounts: a.options.Config.Accounts})
 
 	e := echo.New()
 	e.Use(correlate, middleware.RecoverWithConfig(middleware.RecoverConfig{DisableStackAll: true, LogErrorFunc: a.logPanic}))
 
-	api.Mount(e, api.Options{Ops: a.Ops, Auth: a.Auth, Log: a.options.Log, Feed: a.Feed, Webhooks: a.Webhooks, Portal: a.Portal})
+	api.Mount(e, api.Options{Ops: a.Ops, Reports: a.Reports, Auth: a.Auth, Log: a.options.Log, Feed: a.Feed, Webhooks: a.Webhooks, Portal: a.Portal})
 	payer.Mount(e, a.Portal, a.options.Log)
 
 	a.Handler = e

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"net/http"
 	"slices"
 
 	"github.com/tranche-billing/tranche/domain/installment"
@@ -38,6 +39,19 @@ func (e *Export) Stream(destination io.Writer) error {
 	}
 
 	return writer.Close()
+}
+
+// Send answers a request with the file. If that fails midway it calls failed and breaks the
+// connection, as a handler does, so that part of a file cannot pass for the whole.
+func (e *Export) Send(w http.ResponseWriter, failed func(error)) {
+	w.Header().Set("Content-Type", e.ContentType)
+	w.Header().Set("Content-Disposition", `attachment; filename="`+e.Filename+`"`)
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+
+	if err := e.Stream(w); err != nil {
+		failed(err)
+		panic(http.ErrAbortHandler)
+	}
 }
 
 // exporter opens one table. It reads from the query the filters that it knows.

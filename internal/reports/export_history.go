@@ -27,7 +27,7 @@ func (s *Service) exportLedger(ctx context.Context, q *Query) (table, error) {
 }
 
 func (s *Service) exportAudit(ctx context.Context, q *Query) (table, error) {
-	filter := audit.Filter{Subject: q.text("subject"), Plan: q.text("plan_id"), Payer: q.text("payer_id"), Who: q.text("who"), Action: q.text("action")}
+	filter := audit.Filter{Subject: q.Text("subject"), Plan: q.Text("plan_id"), Payer: q.Text("payer_id"), Who: q.Text("who"), Action: q.Text("action")}
 
 	period := q.Period()
 	if !period.From.IsZero() {

@@ -23,8 +23,8 @@ func parseStatuses(text string) (statuses []installment.Status, err error) {
 
 func (s *Service) exportInstallments(ctx context.Context, q *Query) (table, error) {
 	filter := books.InstallmentFilter{
-		Statuses: parsed(q, "status", parseStatuses), Plan: q.plan(), Payer: q.payer(), Schedule: installment.ScheduleID(q.text("schedule_id")),
-		ExternalID: q.text("external_id"), Currency: q.currency(), Gateway: q.text("gateway"),
+		Statuses: parsed(q, "status", parseStatuses), Plan: q.plan(), Payer: q.payer(), Schedule: installment.ScheduleID(q.Text("schedule_id")),
+		ExternalID: q.Text("external_id"), Currency: q.currency(), Gateway: q.Text("gateway"),
 		DueFrom: q.Date("due_from"), DueTo: q.Date("due_to"), Attention: q.flag("attention"),
 	}
 
@@ -59,7 +59,7 @@ func (s *Service) exportInstallments(ctx context.Context, q *Query) (table, erro
 func (q *Query) planFilter() books.PlanFilter {
 	statuses := oneOf(installment.PlanActive, installment.PlanPaused, installment.PlanCompleted, installment.PlanCancelled)
 
-	return books.PlanFilter{Status: parsed(q, "status", statuses), Payer: q.payer(), ExternalID: q.text("external_id")}
+	return books.PlanFilter{Status: parsed(q, "status", statuses), Payer: q.payer(), ExternalID: q.Text("external_id")}
 }
 
 // plansPerPage is small because each plan comes with all its installments.
@@ -105,7 +105,7 @@ func (s *Service) exportSchedules(ctx context.Context, q *Query) (table, error) 
 }
 
 func (s *Service) exportPayers(ctx context.Context, q *Query) (table, error) {
-	filter := books.PayerFilter{ExternalID: q.text("external_id"), Unmatched: q.flag("unmatched")}
+	filter := books.PayerFilter{ExternalID: q.Text("external_id"), Unmatched: q.flag("unmatched")}
 
 	return tableOf(filtered(ctx, s.books.ListPayers, filter), func(r *record, p installment.Payer) {
 		r.text("id", string(p.ID))

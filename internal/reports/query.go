@@ -12,6 +12,7 @@ import (
 	"github.com/tranche-billing/tranche/domain/calendar"
 	"github.com/tranche-billing/tranche/domain/installment"
 	"github.com/tranche-billing/tranche/domain/money"
+	"github.com/tranche-billing/tranche/internal/books"
 	"github.com/tranche-billing/tranche/internal/ops"
 )
 
@@ -47,14 +48,15 @@ func (q *Query) Err() error {
 	return problems
 }
 
-func (q *Query) text(name string) string {
+// Text reads a filter as it is.
+func (q *Query) Text(name string) string {
 	q.read[name] = true
 
 	return strings.Join(q.values[name], ",")
 }
 
 func parsed[T any](q *Query, name string, parse func(string) (T, error)) (value T) {
-	text := q.text(name)
+	text := q.Text(name)
 	if text == "" {
 		return value
 	}
@@ -92,8 +94,19 @@ func (q *Query) flag(name string) bool {
 }
 
 func (q *Query) currency() money.Currency   { return parsed(q, "currency", money.ParseCurrency) }
-func (q *Query) payer() installment.PayerID { return installment.PayerID(q.text("payer_id")) }
-func (q *Query) plan() installment.PlanID   { return installment.PlanID(q.text("plan_id")) }
+func (q *Query) payer() installment.PayerID { return installment.PayerID(q.Text("payer_id")) }
+func (q *Query) plan() installment.PlanID   { return installment.PlanID(q.Text("plan_id")) }
+
+// Paging reads limit and cursor.
+func (q *Query) Paging() books.Paging {
+	return books.Paging{Cursor: q.Text("cursor"), Limit: parsed(q, "limit", func(text string) (int, error) {
+		if limit, err := strconv.Atoi(text); err == nil && limit >= 1 && limit <= maxLimit {
+			return limit, nil
+		}
+
+		return 0, fmt.Errorf("must be a whole number from 1 to %d", maxLimit)
+	})}
+}
 
 // Date reads a day.
 func (q *Query) Date(name string) calendar.Date {
@@ -121,23 +134,23 @@ func (q *Query) Period() Period {
 
 // TodayFilter reads date, figure and currency.
 func (q *Query) TodayFilter() TodayFilter {
-	return TodayFilter{Date: q.Date("date"), Figure: Figure(q.text("figure")), Currency: q.currency()}
+	return TodayFilter{Date: q.Date("date"), Figure: Figure(q.Text("figure")), Currency: q.currency()}
 }
 
 // AgingFilter reads as_of, bucket and currency.
 func (q *Query) AgingFilter() AgingFilter {
-	return AgingFilter{AsOf: q.Date("as_of"), Bucket: Bucket(q.text("bucket")), Currency: q.currency()}
+	return AgingFilter{AsOf: q.Date("as_of"), Bucket: Bucket(q.Text("bucket")), Currency: q.currency()}
 }
 
 // LedgerFilter reads a period, kind, currency, plan_id, payer_id and cash.
 func (q *Query) LedgerFilter() LedgerFilter {
 	return LedgerFilter{
-		Period: q.Period(), Kind: installment.EntryKind(q.text("kind")), Currency: q.currency(),
+		Period: q.Period(), Kind: installment.EntryKind(q.Text("kind")), Currency: q.currency(),
 		Plan: q.plan(), Payer: q.payer(), CashOnly: q.flag("cash"),
 	}
 }
 
 // ExceptionFilter reads kind, currency and order.
 func (q *Query) ExceptionFilter() ExceptionFilter {
-	return ExceptionFilter{Kind: ExceptionKind(q.text("kind")), Currency: q.currency(), Order: Order(q.text("order"))}
+	return ExceptionFilter{Kind: ExceptionKind(q.Text("kind")), Currency: q.currency(), Order: Order(q.Text("order"))}
 }

@@ -1,0 +1,84 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"reflect"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/labstack/echo/v4"
+
+	"github.com/tranche-billing/tranche/internal/books"
+	"github.com/tranche-billing/tranche/internal/reports"
+)
+
+// filterDocs describes the filters that reports.Query reads.
+var filterDocs = map[string]string{
+	"date": "A day; today by default.", "as_of": "A day; today by default.",
+	"from": "The first day.", "to": "The last day, included; today by default.", "month": "YYYY-MM, in place of from and to.",
+	"figure": "due, collected, pending, retrying, failed, unknown, held, not_attempted or tomorrow.",
+	"bucket": "not_due, days_1_30, days_31_60, days_61_90, days_over_90 or total.",
+	"cash":   "true for only the entries that moved money.", "order": "amount or age.", "format": "csv or xlsx.",
+	"q":     "A name, email, id, external id, reference or amount.",
+	"limit": "From 1 to 1,000; 100 by default.", "cursor": "The next_cursor of the page before.",
+}
+
+// report adds a read whose filters, named with spaces between, are read as its export reads them.
+func report[Filter, Out any](
+	s *server, e *echo.Echo, r route, filters string, read func(*reports.Query) Filter, run func(context.Context, Filter) (Out, error),
+) {
+	schema := s.huma.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[Out](), true, r.id)
+	s.describeGet(r, filters, map[string]*huma.MediaType{"application/json": {Schema: schema}})
+
+	e.GET(r.path, func(c echo.Context) error {
+		query := reports.NewQuery(c.QueryParams())
+		filter := read(query)
+
+		if err := query.Err(); err != nil {
+			return err
+		}
+
+		out, err := run(c.Request().Context(), filter)
+		if err != nil {
+			return err
+		}
+
+		return c.JSON(http.StatusOK, out)
+	})
+}
+
+// reportList is [report] for a list with pages.
+func reportList[Filter, Item any](
+	s *server, e *echo.Echo, r route, filters string,
+	read func(*reports.Query) Filter, run func(context.Context, Filter, books.Paging) (books.Page[Item], error),
+) {
+	type paged struct {
+		filter Filter
+		paging books.Paging
+	}
+
+	report(s, e, r, filters+" limit cursor", func(q *reports.Query) paged { return paged{read(q), q.Paging()} },
+		func(ctx context.Context, in paged) (list[Item], error) {
+			page, err := run(ctx, in.filter, in.paging)
+
+			return list[Item]{Data: page.Items, NextCursor: orNull(page.Next)}, err
+		})
+}
+
+func (s *server) describeGet(r route, filters string, content map[string]*huma.MediaType) {
+	operation := r.operation(http.MethodGet)
+	failure := s.huma.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[problem](), true, "")
+
+	operation.Responses = map[string]*huma.Response{
+		"200":     {Description: http.StatusText(http.StatusOK), Content: content},
+		"default": {Description: "Error", Content: map[string]*huma.MediaType{problemType: {Schema: failure}}},
+	}
+
+	for name := range strings.FieldsSeq(filters) {
+		operation.Parameters = append(operation.Parameters,
+			&huma.Param{Name: name, In: "query", Description: filterDocs[name], Schema: &huma.Schema{Type: huma.TypeString}})
+	}
+
+	s.huma.OpenAPI().AddOperation(&operation)
+}
