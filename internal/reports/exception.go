@@ -22,7 +22,15 @@ const (
 	KindFlagged       ExceptionKind = "flagged"
 	KindUnmatched     ExceptionKind = "unmatched"
 	KindBlockedMethod ExceptionKind = "blocked_method"
+	KindPayout        ExceptionKind = "payout_difference"
 )
+
+// ExceptionKinds lists the kinds.
+func ExceptionKinds() []ExceptionKind {
+	return []ExceptionKind{
+		KindFailed, KindUnknown, KindReturned, KindDisputed, KindOverpaid, KindFlagged, KindUnmatched, KindBlockedMethod, KindPayout,
+	}
+}
 
 // Action is an operation that can deal with an exception.
 type Action string
@@ -58,11 +66,12 @@ type Exception struct {
 	Next    string   `json:"next_action"`
 	Actions []Action `json:"actions"`
 
-	Payer       Party                `json:"payer"`
+	Payer       Party                `json:"payer,omitzero"`
 	Plan        installment.PlanID   `json:"plan_id,omitempty"`
 	Installment installment.ID       `json:"installment_id,omitempty"`
 	Method      installment.MethodID `json:"payment_method_id,omitempty"`
 	Charge      string               `json:"charge_id,omitempty"`
+	Payout      string               `json:"payout_id,omitempty"`
 
 	Notes []Note `json:"notes"`
 }
@@ -80,6 +89,12 @@ type Source func(ctx context.Context) ([]Exception, error)
 
 // AddSource puts more exceptions in the queue. Call it before the service is in use.
 func (s *Service) AddSource(source Source) { s.sources = append(s.sources, source) }
+
+// Dismisser takes one of a source's exceptions out of the queue, as the context's operator.
+type Dismisser func(ctx context.Context, id, reason string) error
+
+// OnDismiss says how [ActionDismiss] is done for a source's kind. Call it before the service is in use.
+func (s *Service) OnDismiss(kind ExceptionKind, dismiss Dismisser) { s.dismissers[kind] = dismiss }
 
 func (s *Service) fromSources(ctx context.Context) ([]Exception, error) {
 	var all []Exception

@@ -62,7 +62,7 @@ func (s *Service) Act(ctx context.Context, input BulkInput) ([]BulkResult, error
 	targets, err := ops.Once(ctx, s.ops, "exception.act", "", input, func(context.Context) (map[string]target, error) {
 		targets := map[string]target{}
 		for _, e := range open {
-			targets[e.ID] = target{Kind: e.Kind, Payer: e.Payer.ID, Installment: e.Installment, Method: e.Method, Charge: e.Charge}
+			targets[e.ID] = targetOf(e)
 		}
 
 		return targets, nil
@@ -82,7 +82,7 @@ func (s *Service) Act(ctx context.Context, input BulkInput) ([]BulkResult, error
 
 		if target, found := targets[id]; found {
 			group.Go(func() error {
-				results[index].Err = s.command(keyFor(ctx, id), target, input)
+				results[index].Err = s.command(keyFor(ctx, id), id, target, input)
 
 				return nil
 			})
@@ -109,10 +109,22 @@ type target struct {
 	Charge      string
 }
 
-func (s *Service) command(ctx context.Context, t target, input BulkInput) (err error) {
+// targetOf leaves out an installment that the exception only mentions, so that no action reaches it.
+func targetOf(e Exception) target {
+	t := target{Kind: e.Kind, Payer: e.Payer.ID, Method: e.Method, Charge: e.Charge}
+	if e.ID == string(e.Installment) {
+		t.Installment = e.Installment
+	}
+
+	return t
+}
+
+func (s *Service) command(ctx context.Context, id string, t target, input BulkInput) (err error) {
 	switch action, intent := input.Action, (ops.Intent{Reason: input.Reason}); {
 	case action == ActionDismiss && t.Kind == KindUnmatched:
 		_, err = s.ops.DismissUnmatched(ctx, t.Payer, ops.DismissInput{Intent: intent, Charge: t.Charge})
+	case action == ActionDismiss && s.dismissers[t.Kind] != nil:
+		err = s.dismissers[t.Kind](ctx, id, input.Reason)
 	case action == ActionUnblock && t.Method != "":
 		_, err = s.ops.UnblockMethod(ctx, t.Method, intent)
 	case action == ActionCharge && t.Installment != "":

@@ -152,5 +152,5 @@ func (q *Query) LedgerFilter() LedgerFilter {
 
 // ExceptionFilter reads kind, currency and order.
 func (q *Query) ExceptionFilter() ExceptionFilter {
-	return ExceptionFilter{Kind: ExceptionKind(q.Text("kind")), Currency: q.currency(), Order: Order(q.Text("order"))}
+	return ExceptionFilter{Kind: parsed(q, "kind", oneOf(ExceptionKinds()...)), Currency: q.currency(), Order: Order(q.Text("order"))}
 }

@@ -44,13 +44,16 @@ type Service struct {
 	now      func() time.Time
 	zone     *time.Location
 	accounts config.Accounts
-	sources  []Source
+
+	sources    []Source
+	dismissers map[ExceptionKind]Dismisser
 }
 
 // New returns the reports on those books.
 func New(db *persistence.DB, store *books.Store, options Options) *Service {
 	s := &Service{db: db, books: store, ops: options.Ops, now: options.Now, zone: options.Zone, accounts: options.Accounts}
 	s.sources = []Source{s.unmatchedCharges, s.blockedMethods}
+	s.dismissers = map[ExceptionKind]Dismisser{}
 
 	return s
 }
