@@ -25,6 +25,7 @@ type Options struct {
 	Ops     *ops.Service
 	Auth    *auth.Service
 	Reports *reports.Service
+	System  ops.System
 	Log     logrus.FieldLogger
 
 	Feed     *feed.Feed
@@ -60,6 +61,10 @@ func Mount(e *echo.Echo, options Options) {
 	s.reportRoutes(e)
 	s.exceptionRoutes(e)
 	s.exportRoutes(e)
+	s.auditRoutes()
+	s.userRoutes()
+	s.keyRoutes()
+	s.systemRoutes()
 }
 
 func describe() huma.Config {

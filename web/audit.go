@@ -29,7 +29,7 @@ func listAudit(v *visit) error {
 
 	page := ui.Page{
 		Title: "Audit trail", Lead: "Every action by a person or an API key. Lines are added, and never changed.",
-		Actions: []ui.Link{exportLink("audit", "who", filter.Who, "subject", filter.Subject, "from", f.day("from"), "to", f.day("to"))},
+		Actions: exportLinks("audit", "who", filter.Who, "subject", filter.Subject, "from", f.day("from"), "to", f.day("to")),
 		Main:    []ui.Block{f.Form},
 	}
 	if f.Refused() {

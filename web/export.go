@@ -5,33 +5,31 @@ import (
 	"strings"
 
 	"github.com/tranche-billing/tranche/internal/sheet"
-	"github.com/tranche-billing/tranche/runtime"
 	"github.com/tranche-billing/tranche/web/internal/ui"
 )
 
-func (s *site) routeExports() { s.page("/exports/:name", sendExport) }
+const exportsPath = "/exports/"
 
-// exportLinks lead to a list or report as a file of each format. The pairs are its filters, as the API names them.
-func exportLinks(name string, pairs ...string) (links []ui.Link) {
+// exportLinks lead to a list or report as a file of each format. Its name and filters are those of the API's exports.
+func exportLinks(name string, filters ...string) (links []ui.Link) {
 	for _, format := range []string{string(sheet.CSV), string(sheet.XLSX)} {
 		links = append(links, ui.Link{
 			Label: "Download " + strings.ToUpper(format),
-			URL:   address("/exports/"+name, slices.Concat(pairs, []string{"format", format})...),
+			URL:   address(exportsPath+name, slices.Concat(filters, []string{"format", format})...),
 		})
 	}
+	links[1].Look = ui.Tucked
 
 	return links
 }
 
-func sendExport(v *visit) error {
-	export, err := v.reports.Export(v.ctx, v.Param("name"), v.QueryParams())
+func download(v *visit) error {
+	file, err := v.reports.Export(v.ctx, v.Param("name"), v.QueryParams())
 	if err != nil {
 		return err
 	}
 
-	export.Send(v.Response(), func(err error) {
-		v.log.WithField("correlation_id", runtime.CorrelationID(v.ctx)).WithError(err).Warn("an export was cut short")
-	})
+	file.Send(v.Response(), v.logFault)
 
 	return nil
 }

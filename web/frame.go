@@ -25,6 +25,7 @@ var menu = []struct {
 	{"", "Payers", "/payers", auth.Viewer, "M8 2.5a2.7 2.7 0 1 0 0 5.4 2.7 2.7 0 0 0 0-5.4M3 13.5c.5-4.3 9.5-4.3 10 0"},
 
 	{"Oversight", "Audit trail", "/audit", auth.Viewer, "M3.5 2h6l3 3v9h-9zM6 8h4M6 11h4"},
+	{"", "Webhooks", "/webhooks", auth.Viewer, "M2.5 8h8M8 5l3 3-3 3M13.5 3v10"},
 	{"", "System", "/system", auth.Viewer, "M1.5 8h3l2-5 3 10 2-5h3"},
 	{"", "People and keys", peoplePath, auth.Admin, "M5 8a2.8 2.8 0 1 0 0 5.6A2.8 2.8 0 0 0 5 8M7 8.8l6-6M11 5l2 2"},
 }

@@ -47,7 +47,9 @@ func listInstallments(v *visit) error {
 	if filtered {
 		f.Back = ui.Link{Label: "Clear", URL: installmentsLink.URL}
 	}
-	page := ui.Page{Title: "Installments", Actions: v.offer(auth.Operator, newPlanLink), Main: []ui.Block{f.Form}}
+	files := exportLinks("installments", "status", f.text("status"), "due_from", f.day("from"), "due_to", f.day("to"),
+		"currency", string(filter.Currency), "gateway", filter.Gateway, "payer_id", string(filter.Payer), "schedule_id", string(filter.Schedule))
+	page := ui.Page{Title: "Installments", Actions: append(files, v.offer(auth.Operator, newPlanLink)...), Main: []ui.Block{f.Form}}
 	if f.Refused() {
 		return v.show(page)
 	}

@@ -45,17 +45,8 @@ func makeKey(v *visit) error {
 		if err != nil {
 			return err
 		}
-		if made.Secret == "" {
-			return v.done(peoplePath, "That key was already made, and its secret is shown only once. If you missed it, revoke it.")
-		}
 
-		return v.show(ui.Page{
-			Title: made.Name, Trail: peopleTrail, Actions: []ui.Link{{Label: "Done", URL: peoplePath, Look: ui.Primary}},
-			Main: []ui.Block{
-				ui.Notice{Tone: ui.Warning, Title: "Copy the key now.", Text: "It is not stored, and cannot be shown again."},
-				ui.Listing(made.Secret),
-			},
-		})
+		return v.showOnce(made.Name, made.Secret, "Revoke the key if you did not keep it.", peopleTrail)
 	})
 }
 

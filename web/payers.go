@@ -21,6 +21,7 @@ func (s *site) routePayers() {
 
 	about(s, "/payers/:id", loadPayer, map[string]func(*visit, payerSubject) error{
 		"details": updatePayer, "erase": erasePayer, "method": changePayerMethod, "dismiss": dismissUnmatched,
+		"link": makePayerLink, "revoke-links": revokePayerLinks,
 	})
 	about(s, "/payment-methods/:id", loadMethod, map[string]func(*visit, methodSubject) error{
 		"unblock": unblockMethod, "details": updateMethod,
@@ -36,7 +37,7 @@ func listPayers(v *visit) error {
 	table := v.payerTable(found.Items)
 	v.paginate(&table, found.Next)
 
-	return v.show(ui.Page{Title: "Payers", Lead: "To find one, search by name, email or id.", Main: []ui.Block{table}})
+	return v.show(ui.Page{Title: "Payers", Lead: "To find one, search by name, email or id.", Actions: exportLinks("payers"), Main: []ui.Block{table}})
 }
 
 func (v *visit) payerTable(payers []installment.Payer) ui.Table {
@@ -203,6 +204,8 @@ func payerActions(payer installment.Payer) []ui.Link {
 		{Label: "New plan", URL: address(newPlanLink.URL, "payer", string(payer.ID))},
 		{Label: "New schedule", URL: address("/schedules/new", "payer", string(payer.ID)), Look: ui.Tucked},
 		{Label: "Edit details", URL: path + "/details", Look: ui.Tucked},
+		{Label: "Make a link for the payer", URL: path + "/link", Look: ui.Tucked},
+		{Label: "Revoke the payer's links", URL: path + "/revoke-links", Look: ui.Tucked},
 		{Label: "Erase personal details", URL: path + "/erase", Look: ui.Tucked},
 	}
 }

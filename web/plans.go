@@ -30,6 +30,10 @@ func (v *visit) planFilter() books.PlanFilter {
 	return books.PlanFilter{Status: installment.PlanStatus(v.QueryParam("status")), Payer: installment.PayerID(v.QueryParam("payer"))}
 }
 
+func (v *visit) planExports(name string) []ui.Link {
+	return exportLinks(name, "status", v.QueryParam("status"), "payer_id", v.QueryParam("payer"))
+}
+
 func listPlans(v *visit) error {
 	found, err := v.ops.Plans(v.ctx, v.planFilter(), v.paging())
 	if err != nil {
@@ -47,7 +51,8 @@ func listPlans(v *visit) error {
 	v.paginate(&table, found.Next)
 
 	return v.show(ui.Page{
-		Title: "Plans", Actions: v.offer(auth.Operator, newPlanLink), Main: []ui.Block{v.tabs("status", planStatuses...), table},
+		Title: "Plans", Actions: append(v.planExports("plans"), v.offer(auth.Operator, newPlanLink)...),
+		Main: []ui.Block{v.tabs("status", planStatuses...), table},
 	})
 }
 

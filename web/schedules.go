@@ -52,7 +52,7 @@ func listSchedules(v *visit) error {
 
 	return v.show(ui.Page{
 		Title:   "Schedules",
-		Actions: v.offer(auth.Operator, ui.Link{Label: "New schedule", URL: "/schedules/new", Look: ui.Primary}),
+		Actions: append(v.planExports("schedules"), v.offer(auth.Operator, ui.Link{Label: "New schedule", URL: "/schedules/new", Look: ui.Primary})...),
 		Main:    []ui.Block{v.tabs("status", planStatuses...), table},
 	})
 }

@@ -109,3 +109,29 @@ func (v *visit) showForm(page ui.Page, f *form) error {
 
 	return v.show(page)
 }
+
+// confirm is submit with one button, for an action that leads back to the end of the page's trail.
+func (v *visit) confirm(f *form, page ui.Page, look ui.Look, label string, act func() (done string, err error)) error {
+	f.Buttons = []ui.Button{{Label: label, Look: look}}
+
+	return v.submit(page, f, func() error {
+		done, err := act()
+		if err != nil {
+			return err
+		}
+
+		return v.done(page.Trail[len(page.Trail)-1].URL, done)
+	})
+}
+
+// showOnce shows a secret that is not stored. A form that is sent again has none to show.
+func (v *visit) showOnce(title, secret, otherwise string, trail []ui.Link) error {
+	blocks := []ui.Block{ui.Notice{Tone: ui.Warning, Title: "Copy it now.", Text: "It is shown only this once."}, ui.Listing(secret)}
+	if secret == "" {
+		blocks = []ui.Block{ui.Notice{Tone: ui.Warning, Title: "It has already been shown.", Text: otherwise}}
+	}
+
+	done := ui.Link{Label: "Done", URL: trail[len(trail)-1].URL, Look: ui.Primary}
+
+	return v.show(ui.Page{Title: title, Trail: trail, Main: blocks, Actions: []ui.Link{done}})
+}

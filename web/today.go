@@ -179,7 +179,7 @@ func listTodayRows(v *visit) error {
 
 	page := ui.Page{
 		Title: words(filter.Figure), Lead: joined(day(date), string(currency)),
-		Actions: []ui.Link{exportLink("today-rows", "date", date.String(), "figure", string(filter.Figure), "currency", string(currency))},
+		Actions: exportLinks("today-rows", "date", date.String(), "figure", string(filter.Figure), "currency", string(currency)),
 		Trail:   []ui.Link{{Label: "Today", URL: address("/", "date", date.String())}}, Main: []ui.Block{v.rowTable(found)},
 	}
 	if filter.Figure == reports.Tomorrow {

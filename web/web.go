@@ -16,7 +16,9 @@ import (
 	"github.com/tranche-billing/tranche/internal/auth"
 	"github.com/tranche-billing/tranche/internal/config"
 	"github.com/tranche-billing/tranche/internal/ops"
+	"github.com/tranche-billing/tranche/internal/portal"
 	"github.com/tranche-billing/tranche/internal/reports"
+	"github.com/tranche-billing/tranche/internal/webhook"
 	"github.com/tranche-billing/tranche/web/internal/ui"
 )
 
@@ -28,6 +30,9 @@ type Options struct {
 	System  ops.System
 	Config  config.Config
 	Log     logrus.FieldLogger
+
+	Webhooks *webhook.Service
+	Portal   *portal.Service
 }
 
 // site is what all visits share.
@@ -40,6 +45,9 @@ type site struct {
 	auth    *auth.Service
 	log     logrus.FieldLogger
 
+	webhooks *webhook.Service
+	portal   *portal.Service
+
 	publicURL string
 	origins   *http.CrossOriginProtection
 	provider  *auth.Provider // nil without OIDC
@@ -49,7 +57,7 @@ type site struct {
 func Mount(e *echo.Echo, options Options) error {
 	s := &site{
 		echo: e, ops: options.Ops, people: options.Ops.People(options.Auth), auth: options.Auth, log: options.Log,
-		system: options.System, reports: options.Reports,
+		system: options.System, reports: options.Reports, webhooks: options.Webhooks, portal: options.Portal,
 		publicURL: options.Config.PublicURL, origins: http.NewCrossOriginProtection(),
 	}
 
@@ -70,10 +78,13 @@ func Mount(e *echo.Echo, options Options) error {
 	s.routeToday()
 	s.page("/search", search)
 	s.page(exportsPath+":name", download)
+	s.routeExceptions()
+	s.routeReports()
 	s.routeInstallments()
 	s.routePlans()
 	s.routeSchedules()
 	s.routePayers()
+	s.routeWebhooks()
 	s.routeAudit()
 	s.routeSystem()
 	s.routePeople()

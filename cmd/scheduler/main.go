@@ -14,8 +14,10 @@ import (
 
 type commands struct {
 	Serve  serveCommand  `cmd:"" help:"Collect installments, and serve the API and the dashboard."`
+	Demo   demoCommand   `cmd:"" help:"Make a throwaway test store with months of history, collect a day, and keep serving."`
 	Verify verifyCommand `cmd:"" help:"Recompute every balance from the ledger and check the books, also while they are being served."`
 	Backup backupCommand `cmd:"" help:"Copy a SQLite store, also while it is being served."`
+	Admin  adminCommand  `cmd:"" help:"Make the first admin, or recover access."`
 }
 
 // storeFlag is embedded in every command that opens a store.

@@ -13,6 +13,7 @@ import (
 	"github.com/tranche-billing/tranche/internal/ops"
 	"github.com/tranche-billing/tranche/internal/reports"
 	"github.com/tranche-billing/tranche/runtime"
+	"github.com/tranche-billing/tranche/web"
 	"github.com/tranche-billing/tranche/web/payer"
 )
 
@@ -32,12 +33,17 @@ func (a *App) makeFaces(context.Context) error {
 	e := echo.New()
 	e.Use(correlate, middleware.RecoverWithConfig(middleware.RecoverConfig{DisableStackAll: true, LogErrorFunc: a.logPanic}))
 
-	api.Mount(e, api.Options{Ops: a.Ops, Reports: a.Reports, Auth: a.Auth, Log: a.options.Log, Feed: a.Feed, Webhooks: a.Webhooks, Portal: a.Portal})
-	payer.Mount(e, a.Portal, a.options.Log)
-
 	a.Handler = e
+	system, log := a.Ops.System(a.store), a.options.Log
 
-	return nil
+	api.Mount(e, api.Options{
+		Ops: a.Ops, Reports: a.Reports, System: system, Auth: a.Auth, Log: log, Feed: a.Feed, Webhooks: a.Webhooks, Portal: a.Portal,
+	})
+	payer.Mount(e, a.Portal, log)
+
+	return web.Mount(e, web.Options{
+		Ops: a.Ops, Reports: a.Reports, System: system, Auth: a.Auth, Log: log, Webhooks: a.Webhooks, Portal: a.Portal, Config: a.options.Config,
+	})
 }
 
 var plainID = regexp.MustCompile(`^[A-Za-z0-9._-]{1,64}$`)

@@ -1,0 +1,212 @@
+package web
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+
+	"github.com/tranche-billing/tranche/internal/auth"
+	"github.com/tranche-billing/tranche/internal/books"
+	"github.com/tranche-billing/tranche/internal/reports"
+	"github.com/tranche-billing/tranche/web/internal/ui"
+)
+
+const (
+	exceptionsPath = "/exceptions"
+	exceptionPath  = "/exceptions/one"
+	bulkPath       = "/exceptions/act"
+)
+
+var exceptionsLink = ui.Link{Label: "Exceptions", URL: exceptionsPath}
+
+var exceptionTones = map[reports.ExceptionKind]ui.Tone{
+	reports.KindUnknown: ui.Odd, reports.KindDisputed: ui.Bad, reports.KindReturned: ui.Bad, reports.KindFailed: ui.Bad,
+}
+
+var actionLabels = map[reports.Action]string{
+	reports.ActionCharge: "Charge now", reports.ActionReschedule: "Move", reports.ActionWriteOff: "Write off",
+	reports.ActionResolve: "Give the outcome", reports.ActionClearFlag: "Clear flag", reports.ActionRefund: "Refund",
+	reports.ActionApplyOverpaid: "Apply the overpayment", reports.ActionRecordPayment: "Record a payment",
+	reports.ActionReplaceMethod: "Change payment method", reports.ActionUnblock: "Unblock", reports.ActionDismiss: "Dismiss",
+}
+
+func (s *site) routeExceptions() {
+	s.page(exceptionsPath, listExceptions)
+	s.page(exceptionPath, showException)
+	s.route(http.MethodPost, exceptionPath, auth.Operator, showException)
+	s.form(bulkPath, auth.Operator, actOnExceptions)
+}
+
+func listExceptions(v *visit) error {
+	f := v.newFilters([]string{"kind"},
+		ui.Field{Name: "order", Label: "Order", Half: true, Options: []ui.Option{{Label: "Largest first"}, {Value: string(reports.ByAge), Label: "Oldest first"}}},
+		ui.Field{Name: "currency", Label: "Currency", Half: true},
+	)
+	filter := reports.ExceptionFilter{
+		Kind: reports.ExceptionKind(v.QueryParam("kind")), Currency: f.currency("currency"), Order: reports.Order(f.text("order")),
+	}
+
+	totals, err := v.reports.ExceptionTotals(v.ctx)
+	if err != nil {
+		return err
+	}
+
+	page := ui.Page{
+		Title: "Exceptions", Lead: "All that needs a person. A line leaves the queue when its cause is gone.",
+		Actions: exportLinks("exceptions", "kind", string(filter.Kind), "currency", string(filter.Currency), "order", string(filter.Order)),
+		Main:    []ui.Block{v.tabs("kind", kindTabs(totals, filter.Kind)...), f.Form},
+	}
+	if f.Refused() {
+		return v.show(page)
+	}
+
+	found, err := v.reports.Exceptions(v.ctx, filter, books.Paging{Cursor: v.QueryParam("cursor"), Limit: pageSize})
+	if err != nil {
+		return err
+	}
+
+	table := exceptionTable(found.Items)
+	v.paginate(&table, found.Next)
+
+	if !v.may(auth.Operator) || len(found.Items) == 0 {
+		page.Main = append(page.Main, table)
+
+		return v.show(page)
+	}
+
+	for row, e := range found.Items {
+		table.Rows[row].Pick = &ui.Pick{Value: e.ID, Label: "Select " + joined(e.Currency.Format(e.Amount), partyText(e.Payer).Text)}
+	}
+	page.Main = append(page.Main, ui.Form{
+		Action: bulkPath, CSRF: v.csrf(), Above: []ui.Block{table}, Buttons: []ui.Button{{Label: "Act on the selected"}},
+	})
+
+	return v.show(page)
+}
+
+// kindTabs names the kinds that have something in the queue, and the one that is being shown.
+func kindTabs(totals []reports.ExceptionTotal, shown reports.ExceptionKind) []ui.Option {
+	counts, all := map[reports.ExceptionKind]int64{}, int64(0)
+	for _, total := range totals {
+		counts[total.Kind] += total.Count
+		all += total.Count
+	}
+
+	tabs := []ui.Option{{Label: "All " + number(all)}}
+	for _, kind := range reports.ExceptionKinds() {
+		if counts[kind] > 0 || kind == shown {
+			tabs = append(tabs, ui.Option{Value: string(kind), Label: words(kind) + " " + number(counts[kind])})
+		}
+	}
+
+	return tabs
+}
+
+func exceptionTable(exceptions []reports.Exception) ui.Table {
+	table := ui.Table{
+		Label: "Exceptions",
+		Columns: []ui.Column{
+			{Label: "Amount", Number: true}, {Label: "Kind"}, {Label: "Payer", Prose: true},
+			{Label: "Why, and what next", Prose: true, Minor: true}, {Label: "Age", Number: true, Minor: true},
+		},
+		Empty: ui.Empty{Title: "Nothing needs a person", Help: "Failed, unknown, returned and disputed charges show here."},
+	}
+
+	for _, e := range exceptions {
+		amount := ui.Plain(e.Currency.Format(e.Amount)).Bold().To(address(exceptionPath, "id", e.ID))
+		if len(e.Notes) > 0 {
+			amount.Note = counted(len(e.Notes), "note")
+		}
+		table.Add(amount, kindBadge(e.Kind), partyOrNothing(e.Payer), ui.Plain(e.Reason).Noted(e.Next), ui.Plain(counted(e.AgeDays, "day")))
+	}
+
+	return table
+}
+
+func kindBadge(kind reports.ExceptionKind) ui.Text {
+	return ui.Badge(words(kind), cmp.Or(exceptionTones[kind], ui.Warning))
+}
+
+func partyOrNothing(party reports.Party) ui.Text {
+	if party.ID == "" {
+		return nothing
+	}
+
+	return partyText(party)
+}
+
+func showException(v *visit) error {
+	id := v.QueryParam("id")
+
+	open, err := v.reports.ExceptionsByID(v.ctx, []string{id})
+	if err != nil {
+		return err
+	}
+	if len(open) == 0 {
+		return v.done(cmp.Or(pathOf(id), exceptionsPath), "That exception has left the queue.")
+	}
+	e := open[0]
+
+	page := ui.Page{
+		Title: e.Currency.Format(e.Amount), Status: kindBadge(e.Kind), Trail: []ui.Link{exceptionsLink},
+		Actions: v.offer(auth.Operator, remedies(e)...),
+		Main:    []ui.Block{ui.Notice{Tone: kindBadge(e.Kind).Tone, Title: e.Reason, Text: e.Next}, ui.Titled("Notes", v.noteList(e.Notes))},
+		Aside: []ui.Block{ui.Titled("Details", ui.Facts{
+			factOf("Payer", partyText(e.Payer).Noted(e.Payer.Email)),
+			factOf("Since", ui.Plain(day(e.Since)).Noted(counted(e.AgeDays, "day"))),
+			factOf("Installment", ui.Code(string(e.Installment)).To(pathOf(e.Installment))),
+			factOf("Plan", ui.Code(string(e.Plan)).To(pathOf(e.Plan))),
+			factOf("Charge", ui.Code(e.Charge)),
+			factOf("Payout", ui.Code(e.Payout).To(pathOf(e.Payout))),
+		})},
+	}
+	if !v.may(auth.Operator) {
+		return v.show(page)
+	}
+
+	f := v.newForm(fields(ui.Field{Name: "text", Label: "Add a note", Kind: ui.Lines, Required: true}))
+	f.Buttons = []ui.Button{{Label: "Save note"}}
+
+	return v.submit(page, f, func() error {
+		if _, err := v.reports.AddNote(f.once(), id, f.text("text")); err != nil {
+			return err
+		}
+
+		return v.done(v.here(), "The note is saved.")
+	})
+}
+
+func (v *visit) noteList(notes []reports.Note) ui.Block {
+	if len(notes) == 0 {
+		return ui.Paragraph("There are no notes yet.")
+	}
+
+	var list ui.Timeline
+	for _, note := range slices.Backward(notes) {
+		list = append(list, ui.Moment{Tone: ui.Neutral, Title: note.Text, When: v.moment(note.At), Who: note.Who})
+	}
+
+	return list
+}
+
+// remedies lead to the forms of an exception's actions. Those past the third share a menu.
+func remedies(e reports.Exception) (links []ui.Link) {
+	item, plan := pathOf(e.Installment), pathOf(e.Plan)
+	paths := map[reports.Action]string{
+		reports.ActionCharge: item + "/charge", reports.ActionReschedule: item + "/reschedule", reports.ActionWriteOff: item + "/write-off",
+		reports.ActionResolve: item + "/resolve", reports.ActionClearFlag: item + "/clear-flag", reports.ActionRefund: item + "/refund",
+		reports.ActionApplyOverpaid: plan + "/apply-overpaid", reports.ActionRecordPayment: plan + "/payments",
+		reports.ActionReplaceMethod: pathOf(e.Payer.ID) + "/method", reports.ActionUnblock: "/payment-methods/" + string(e.Method) + "/unblock",
+		reports.ActionDismiss: address(bulkPath, "pick", e.ID, "action", string(reports.ActionDismiss)),
+	}
+
+	for index, action := range e.Actions {
+		link := ui.Link{Label: actionLabels[action], URL: paths[action]}
+		if index >= 3 {
+			link.Look = ui.Tucked
+		}
+		links = append(links, link)
+	}
+
+	return links
+}

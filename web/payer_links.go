@@ -1,0 +1,39 @@
+package web
+
+import (
+	"github.com/tranche-billing/tranche/internal/portal"
+	"github.com/tranche-billing/tranche/web/internal/ui"
+)
+
+func makePayerLink(v *visit, payer payerSubject) error {
+	f := v.newForm(fields(ui.Field{Name: "days", Label: "Days until it expires", Kind: ui.Count, Help: "Optional.", Half: true}, reasonField()))
+	f.Buttons = []ui.Button{{Label: "Make link", Look: ui.Primary}}
+	input := portal.PayerLinkInput{Days: optional(f.count("days")), Reason: f.text("reason")}
+
+	return v.submit(ui.Page{
+		Title: "Make a link for the payer", Trail: payer.trail,
+		Lead: "Whoever has it sees this payer's schedule, and can pay now or update the payment method.",
+	}, f, func() error {
+		link, err := v.portal.CreateLink(f.once(), payer.id, input)
+		if err != nil {
+			return err
+		}
+
+		if link.URL != "" && v.publicURL == "" {
+			link.URL = v.Scheme() + "://" + v.Request().Host + link.URL
+		}
+
+		return v.showOnce("The payer's link", link.URL, "Make another if you did not keep it.", payer.trail)
+	})
+}
+
+func revokePayerLinks(v *visit, payer payerSubject) error {
+	f := v.newForm(fields(reasonField()))
+	page := ui.Page{Title: "Revoke the payer's links", Lead: "Every link stops working, those in mail too.", Trail: payer.trail}
+
+	return v.confirm(f, page, ui.Danger, "Revoke links", func() (string, error) {
+		revoked, err := v.portal.RevokeLinks(f.once(), payer.id, portal.RevokeLinksInput{Reason: f.text("reason")})
+
+		return "Revoked " + counted(revoked.Count, "link") + ".", err
+	})
+}

@@ -1,0 +1,44 @@
+package web
+
+import (
+	"github.com/tranche-billing/tranche/internal/books"
+	"github.com/tranche-billing/tranche/internal/reports"
+	"github.com/tranche-billing/tranche/web/internal/ui"
+)
+
+const ledgerPath = "/reports/ledger"
+
+func listLedger(v *visit) error {
+	f := v.newFilters(nil,
+		ui.Field{Name: "from", Label: "From", Kind: ui.Date, Half: true},
+		ui.Field{Name: "to", Label: "To", Kind: ui.Date, Half: true},
+		ui.Field{Name: "currency", Label: "Currency", Half: true},
+		ui.Field{Name: "cash", Label: "Entries", Half: true, Options: []ui.Option{{Label: "All"}, {Value: "true", Label: "Those that moved money"}}},
+	)
+	filter := reports.LedgerFilter{
+		Period: reports.Period{From: f.date("from"), To: f.date("to")}, Currency: f.currency("currency"), CashOnly: f.ticked("cash"),
+	}
+
+	return v.showReport("Every balance is the sum of these entries. A mistake is reversed, never edited.", f, func(page *ui.Page) error {
+		found, err := v.reports.Ledger(v.ctx, filter, books.Paging{Cursor: v.QueryParam("cursor"), Limit: pageSize})
+
+		table := ui.Table{
+			Label: "Ledger",
+			Columns: []ui.Column{
+				{Label: "Entry", Prose: true}, {Label: "Date", Minor: true}, {Label: "Payer", Prose: true, Minor: true},
+				{Label: "Change in what is owed", Number: true}, {Label: "Cash", Number: true, Minor: true},
+			},
+			Empty: ui.Empty{Title: "No entries match"},
+		}
+		for _, entry := range found.Items {
+			table.Add(ui.Plain(words(entry.Kind)).Bold().To(pathOf(entry.Installment)).Noted(entry.Reference), ui.Plain(day(entry.Date)),
+				partyText(entry.Payer), figure(entry.Currency, entry.Owed, ""), figure(entry.Currency, entry.Cash, ""))
+		}
+		v.paginate(&table, found.Next)
+
+		page.Actions = exportLinks("ledger", "from", f.day("from"), "to", f.day("to"), "currency", string(filter.Currency), "cash", f.text("cash"))
+		page.Main = append(page.Main, table)
+
+		return err
+	})
+}

@@ -1,0 +1,119 @@
+package web
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"github.com/tranche-billing/tranche/internal/feed"
+	"github.com/tranche-billing/tranche/internal/webhook"
+	"github.com/tranche-billing/tranche/web/internal/ui"
+)
+
+func withEndpoint(serve func(*visit, webhook.Endpoint) error) handler {
+	return func(v *visit) error {
+		endpoint, err := v.webhooks.Endpoint(v.ctx, webhook.EndpointID(v.Param("id")))
+		if err != nil {
+			return err
+		}
+
+		return serve(v, endpoint)
+	}
+}
+
+func endpointTrail(endpoint webhook.Endpoint) []ui.Link {
+	return []ui.Link{webhooksLink, {Label: cmp.Or(endpoint.Description, "Endpoint"), URL: pathOf(endpoint.ID)}}
+}
+
+func endpointFields(endpoint webhook.Endpoint) []ui.Field {
+	return []ui.Field{
+		{Name: "url", Label: "URL", Value: endpoint.URL, Required: true},
+		{Name: "description", Label: "Description", Value: endpoint.Description},
+		{Name: "types", Label: "Events", Value: strings.Join(endpoint.Types, ", "), Help: "Such as installment.paid, plan.*. All, if left empty."},
+	}
+}
+
+func (f *form) list(name string) []string {
+	return strings.Fields(strings.ReplaceAll(f.text(name), ",", " "))
+}
+
+func (f *form) remark() webhook.Remark { return webhook.Remark{Reason: f.text("reason")} }
+
+func addEndpoint(v *visit) error {
+	f := v.newForm(fields(append(endpointFields(webhook.Endpoint{}), reasonField())...))
+	f.Buttons = []ui.Button{{Label: "Add endpoint", Look: ui.Primary}}
+
+	return v.submit(ui.Page{Title: "Add an endpoint", Lead: "It gets the events from now on.", Trail: []ui.Link{webhooksLink}}, f, func() error {
+		endpoint, err := v.webhooks.Create(f.once(), webhook.EndpointInput{
+			Remark: f.remark(), URL: f.text("url"), Description: f.text("description"), Types: f.list("types"),
+		})
+		if err != nil {
+			return err
+		}
+
+		return v.showSigningSecret(endpoint)
+	})
+}
+
+func (v *visit) showSigningSecret(endpoint webhook.Endpoint) error {
+	return v.showOnce("The signing secret", endpoint.Secret, "Rotate the secret if you did not keep it.", endpointTrail(endpoint))
+}
+
+func editEndpoint(v *visit, endpoint webhook.Endpoint) error {
+	enabled := ui.Field{Name: "enabled", Label: "Send events. While this is off, they wait", Kind: ui.CheckBox}
+	if endpoint.Status != webhook.Disabled {
+		enabled.Value = "yes"
+	}
+
+	f := v.newForm(fields(append(endpointFields(endpoint), enabled, reasonField())...))
+
+	return v.confirm(f, ui.Page{Title: "Edit this endpoint", Trail: endpointTrail(endpoint)}, ui.Primary, "Save endpoint", func() (string, error) {
+		_, err := v.webhooks.Update(f.once(), endpoint.ID, webhook.EndpointUpdate{
+			Remark: f.remark(), URL: new(f.text("url")), Description: new(f.text("description")), Types: new(f.list("types")), Enabled: new(f.ticked("enabled")),
+		})
+
+		return "The endpoint is saved.", err
+	})
+}
+
+func rotateSecret(v *visit, endpoint webhook.Endpoint) error {
+	f := v.newForm(fields(reasonField()))
+	f.Buttons = []ui.Button{{Label: "Rotate the secret", Look: ui.Primary}}
+	page := ui.Page{Title: "Rotate the secret", Lead: "For a day, events are signed with the old secret too.", Trail: endpointTrail(endpoint)}
+
+	return v.submit(page, f, func() error {
+		rotated, err := v.webhooks.Rotate(f.once(), endpoint.ID, f.remark())
+		if err != nil {
+			return err
+		}
+
+		return v.showSigningSecret(rotated)
+	})
+}
+
+func deleteEndpoint(v *visit, endpoint webhook.Endpoint) error {
+	f := v.newForm(fields(reasonField()))
+	page := ui.Page{Title: "Delete this endpoint", Lead: endpoint.URL + " gets no more events, and its log goes too.", Trail: []ui.Link{webhooksLink}}
+
+	return v.confirm(f, page, ui.Danger, "Delete endpoint", func() (string, error) {
+		return "The endpoint is deleted.", v.webhooks.Delete(f.once(), endpoint.ID, f.remark())
+	})
+}
+
+// replayDeliveries sends again the event that the query names, or else all that failed.
+func replayDeliveries(v *visit, endpoint webhook.Endpoint) error {
+	f := v.newForm(fields(reasonField()))
+	page := ui.Page{Title: "Replay", Lead: "An event is sent again under the same id, with a fresh set of retries.", Trail: endpointTrail(endpoint)}
+
+	return v.confirm(f, page, ui.Primary, "Send again", func() (string, error) {
+		if sequence, err := strconv.ParseInt(v.QueryParam("sequence"), 10, 64); err == nil {
+			_, err := v.webhooks.Replay(f.once(), endpoint.ID, feed.Position(sequence), f.remark())
+
+			return "The event is on its way again.", err
+		}
+
+		replayed, err := v.webhooks.ReplayFailed(f.once(), endpoint.ID, f.remark())
+
+		return counted(replayed.Count, "event") + " will be sent again.", err
+	})
+}

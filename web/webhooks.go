@@ -1,0 +1,101 @@
+package web
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/tranche-billing/tranche/internal/auth"
+	"github.com/tranche-billing/tranche/internal/books"
+	"github.com/tranche-billing/tranche/internal/webhook"
+	"github.com/tranche-billing/tranche/web/internal/ui"
+)
+
+var webhooksLink = ui.Link{Label: "Webhooks", URL: "/webhooks"}
+
+func (s *site) routeWebhooks() {
+	s.page("/webhooks", listEndpoints)
+	s.page("/webhooks/:id", showEndpoint)
+	s.form("/webhooks/new", auth.Admin, addEndpoint)
+	s.form("/webhooks/:id/edit", auth.Admin, withEndpoint(editEndpoint))
+	s.form("/webhooks/:id/rotate", auth.Admin, withEndpoint(rotateSecret))
+	s.form("/webhooks/:id/delete", auth.Admin, withEndpoint(deleteEndpoint))
+	s.form("/webhooks/:id/replay", auth.Operator, withEndpoint(replayDeliveries))
+}
+
+func listEndpoints(v *visit) error {
+	found, err := v.webhooks.Endpoints(v.ctx, books.Paging{Cursor: v.QueryParam("cursor"), Limit: pageSize})
+	if err != nil {
+		return err
+	}
+
+	table := ui.Table{
+		Label:   "Endpoints",
+		Columns: []ui.Column{{Label: "Endpoint", Prose: true}, {Label: "Status"}, {Label: "Events", Prose: true, Minor: true}},
+		Empty:   ui.Empty{Title: "No endpoints yet", Help: "Add one to tell another system of payments, failures and changes."},
+	}
+	for _, endpoint := range found.Items {
+		table.Add(ui.Plain(endpoint.URL).Bold().To(pathOf(endpoint.ID)).Noted(endpoint.Description), badge(endpoint.Status), ui.Plain(eventTypes(endpoint)))
+	}
+	v.paginate(&table, found.Next)
+
+	return v.show(ui.Page{
+		Title: "Webhooks", Lead: "Signed events, tried again for three days.", Main: []ui.Block{table},
+		Actions: v.offer(auth.Admin, ui.Link{Label: "Add endpoint", URL: "/webhooks/new", Look: ui.Primary}),
+	})
+}
+
+func eventTypes(endpoint webhook.Endpoint) string {
+	return cmp.Or(strings.Join(endpoint.Types, ", "), "All")
+}
+
+func showEndpoint(v *visit) error {
+	endpoint, err := v.webhooks.Endpoint(v.ctx, webhook.EndpointID(v.Param("id")))
+	if err != nil {
+		return err
+	}
+
+	status := webhook.DeliveryStatus(v.QueryParam("status"))
+	found, err := v.webhooks.Deliveries(v.ctx, endpoint.ID, status, books.Paging{Cursor: v.QueryParam("cursor"), Limit: pageSize})
+	if err != nil {
+		return err
+	}
+
+	path := pathOf(endpoint.ID)
+	table := ui.Table{
+		Label:   "Deliveries",
+		Columns: []ui.Column{{Label: "Event", Prose: true}, {Label: "Status"}, {Label: "Last try", Prose: true, Minor: true}, {Number: true}},
+		Empty:   ui.Empty{Title: "No deliveries match"},
+	}
+	for _, delivery := range found.Items {
+		again := ui.Text{}
+		if v.may(auth.Operator) {
+			again = ui.Plain("Replay").To(address(path+"/replay", "sequence", fmt.Sprint(delivery.Event.Sequence)))
+		}
+		table.Add(ui.Plain(string(delivery.Event.Type)).Noted(v.moment(delivery.Event.Timestamp)), badge(delivery.Status), v.lastTry(delivery), again)
+	}
+	v.paginate(&table, found.Next)
+
+	return v.show(ui.Page{
+		Title: cmp.Or(endpoint.Description, "Endpoint"), Status: badge(endpoint.Status), Trail: []ui.Link{webhooksLink},
+		Actions: append(v.offer(auth.Operator, ui.Link{Label: "Replay what failed", URL: path + "/replay"}), v.offer(auth.Admin,
+			ui.Link{Label: "Edit", URL: path + "/edit"},
+			ui.Link{Label: "Rotate the secret", URL: path + "/rotate", Look: ui.Tucked},
+			ui.Link{Label: "Delete", URL: path + "/delete", Look: ui.Tucked})...),
+		Main: []ui.Block{v.tabs("status", options("", webhook.Pending, webhook.Delivered, webhook.Failed)...), table},
+		Aside: []ui.Block{ui.Titled("Details", ui.Facts{
+			factOf("URL", ui.Code(endpoint.URL)), fact("Events", eventTypes(endpoint)), fact("Failing since", v.moment(endpoint.FailingSince)),
+			fact("Disabled because", words(endpoint.Cause)), factOf("ID", ui.Code(string(endpoint.ID))),
+		})},
+	})
+}
+
+func (v *visit) lastTry(delivery webhook.Delivery) ui.Text {
+	if len(delivery.Tries) == 0 {
+		return nothing
+	}
+	last := delivery.Tries[len(delivery.Tries)-1]
+
+	return ui.Plain(cmp.Or(last.Error, "HTTP "+strconv.Itoa(last.Status))).Noted(v.moment(last.At))
+}
