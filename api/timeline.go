@@ -32,7 +32,7 @@ type momentJSON struct {
 	InstallmentID installment.ID    `json:"installment_id,omitempty"`
 	Action        *momentActionJSON `json:"action,omitempty"`
 	Attempt       *attemptJSON      `json:"attempt,omitempty"`
-	Entry         *ledgerEntryJSON  `json:"entry,omitempty"`
+	Entry         *timelineEntryJSON  `json:"entry,omitempty"`
 	Event         *momentEventJSON  `json:"event,omitempty"`
 }
 
@@ -42,7 +42,7 @@ type momentActionJSON struct {
 	Reason string `json:"reason,omitempty"`
 }
 
-type ledgerEntryJSON struct {
+type timelineEntryJSON struct {
 	Kind      installment.EntryKind `json:"kind"`
 	Owed      money.Amount          `json:"owed" doc:"The change to the balance."`
 	Overpaid  money.Amount          `json:"overpaid"`
@@ -68,7 +68,7 @@ func showMoment(m ops.Moment) momentJSON {
 		shown.Attempt = new(showAttempt(*m.Attempt))
 	case m.Entry != nil:
 		e := m.Entry
-		shown.Entry = &ledgerEntryJSON{
+		shown.Entry = &timelineEntryJSON{
 			Kind: e.Kind, Owed: e.Owed, Overpaid: e.Overpaid, Cash: e.Cash, Currency: e.Currency, Date: dateOf(e.Date), Reference: e.Reference,
 		}
 	case m.Event != nil:

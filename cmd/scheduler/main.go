@@ -18,6 +18,7 @@ type commands struct {
 	Verify verifyCommand `cmd:"" help:"Recompute every balance from the ledger and check the books, also while they are being served."`
 	Backup backupCommand `cmd:"" help:"Copy a SQLite store, also while it is being served."`
 	Admin  adminCommand  `cmd:"" help:"Make the first admin, or recover access."`
+	Bench  benchCommand  `cmd:"" help:"Measure how fast this machine collects, through a gateway on loopback."`
 }
 
 // storeFlag is embedded in every command that opens a store.
