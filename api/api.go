@@ -31,22 +31,31 @@ type Options struct {
 	Feed     *feed.Feed
 	Webhooks *webhook.Service
 	Portal   *portal.Service
+
+	Metrics http.Handler
+	// RequestRate is the requests a second that one key may make.
+	RequestRate int
 }
 
 type server struct {
 	Options
-	huma huma.API
+	huma   huma.API
+	limits *limiter
 }
 
-// Mount adds /v1, the health checks and /openapi.json.
+const metricsPath = "/metrics"
+
+// Mount adds /v1, the health checks, the metrics and /openapi.json.
 func Mount(e *echo.Echo, options Options) {
-	s := &server{Options: options}
+	s := &server{Options: options, limits: newLimiter(options.RequestRate)}
 	s.huma = humaecho.NewV4(e, describe())
 
 	e.Use(s.guard)
 	e.GET("/healthz", func(c echo.Context) error { return c.String(http.StatusOK, "ok\n") })
 	e.GET("/readyz", s.ready)
 	e.GET("/openapi.json", func(c echo.Context) error { return c.JSON(http.StatusOK, s.huma.OpenAPI()) })
+
+	e.GET(metricsPath, echo.WrapHandler(s.Metrics))
 
 	s.installmentRoutes()
 	s.planRoutes()
@@ -92,20 +101,11 @@ func (s *server) ready(c echo.Context) error {
 func (s *server) guard(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		request := c.Request()
-		if path := request.URL.Path; path != "/v1" && !strings.HasPrefix(path, "/v1/") {
+		if path := request.URL.Path; path != "/v1" && path != metricsPath && !strings.HasPrefix(path, "/v1/") {
 			return next(c)
 		}
 
-		ctx, err := request.Context(), error(nil)
-		if c.Path() != gatewayEventsRoute {
-			ctx, err = s.authenticate(ctx, request.Header.Get("Authorization"))
-		}
-
-		if err == nil {
-			c.SetRequest(request.WithContext(ops.WithKey(ctx, idempotencyKey(request.Header))))
-			err = next(c)
-		}
-
+		err := s.admit(c, next)
 		if err != nil && !c.Response().Committed {
 			return s.problemFor(request.Context(), err).write(c)
 		}
@@ -114,15 +114,39 @@ func (s *server) guard(next echo.HandlerFunc) echo.HandlerFunc {
 	}
 }
 
-func (s *server) authenticate(ctx context.Context, header string) (context.Context, error) {
-	scheme, key, _ := strings.Cut(header, " ")
-	if !strings.EqualFold(scheme, "Bearer") {
-		return ctx, auth.ErrSignIn
+func (s *server) admit(c echo.Context, next echo.HandlerFunc) (err error) {
+	var (
+		request   = c.Request()
+		ctx       = ops.WithKey(request.Context(), idempotencyKey(request.Header))
+		principal auth.Principal
+	)
+
+	if c.Path() != gatewayEventsRoute {
+		if principal, err = s.authenticate(ctx, request.Header.Get("Authorization")); err != nil {
+			return err
+		}
+
+		ctx = auth.With(ctx, principal)
 	}
 
-	principal, err := s.Auth.Authenticate(ctx, strings.TrimSpace(key))
+	leave, err := s.limits.admit(ctx, principal.ID, request.ContentLength)
+	if err != nil {
+		return err
+	}
+	defer leave()
 
-	return auth.With(ctx, principal), err
+	c.SetRequest(request.WithContext(ctx))
+
+	return next(c)
+}
+
+func (s *server) authenticate(ctx context.Context, header string) (auth.Principal, error) {
+	scheme, key, _ := strings.Cut(header, " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return auth.Principal{}, auth.ErrSignIn
+	}
+
+	return s.Auth.Authenticate(ctx, strings.TrimSpace(key))
 }
 
 // idempotencyKey takes the header bare, or quoted as its standard has it.

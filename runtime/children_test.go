@@ -230,7 +230,7 @@ func TestAllForOneTakesTheSiblingsAlong(t *testing.T) {
 	w.Equal([]string{"spawned", "started"}, w.notes(bob))
 
 	w.Advance(time.Second)
-	w.Equal([]string{"started", "failed ann", "failed bob"}, w.notes(boss))
+	w.ElementsMatch([]string{"started", "failed ann", "failed bob"}, w.notes(boss), "two senders have no order between them")
 }
 
 func TestEscalationGoesToTheGrandparent(t *testing.T) {

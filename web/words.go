@@ -157,6 +157,10 @@ func payerLink(payer installment.Payer) ui.Link {
 }
 
 func planName(plan installment.Plan) string {
+	if plan.Schedule != "" {
+		return "Recurring, " + day(calendar.DateOf(plan.CreatedAt, plan.Timing.Zone.Location()))
+	}
+
 	return cmp.Or(plan.ExternalID, "Plan "+ending(plan.ID, 6))
 }
 

@@ -13,12 +13,14 @@ import (
 )
 
 type commands struct {
-	Serve  serveCommand  `cmd:"" help:"Collect installments, and serve the API and the dashboard."`
-	Demo   demoCommand   `cmd:"" help:"Make a throwaway test store with months of history, collect a day, and keep serving."`
-	Verify verifyCommand `cmd:"" help:"Recompute every balance from the ledger and check the books, also while they are being served."`
-	Backup backupCommand `cmd:"" help:"Copy a SQLite store, also while it is being served."`
-	Admin  adminCommand  `cmd:"" help:"Make the first admin, or recover access."`
-	Bench  benchCommand  `cmd:"" help:"Measure how fast this machine collects, through a gateway on loopback."`
+	Serve   serveCommand   `cmd:"" help:"Collect installments, and serve the API and the dashboard."`
+	Demo    demoCommand    `cmd:"" help:"Make a throwaway test store with months of history, collect a day, and keep serving."`
+	Verify  verifyCommand  `cmd:"" help:"Recompute every balance from the ledger and check the books, also while they are being served."`
+	Backup  backupCommand  `cmd:"" help:"Copy a SQLite store, also while it is being served."`
+	Copy    copyCommand    `cmd:"" help:"Move a stopped SQLite store to MySQL."`
+	Admin   adminCommand   `cmd:"" help:"Make the first admin, or recover access."`
+	Bench   benchCommand   `cmd:"" help:"Measure how fast this machine collects, through a gateway on loopback."`
+	Version versionCommand `cmd:"" help:"Print the version."`
 }
 
 // storeFlag is embedded in every command that opens a store.

@@ -76,8 +76,8 @@ func (i *Installment) ChargeNow(step *Step, setting Setting) error {
 	case cause == StopNetworkCap:
 		return conflict("an ACH debit may be presented three times at most: replace the payment method")
 	case i.presentments(method.ID) > 0 && method.retryAllowedAt().After(step.Now):
-		return conflict("the card has had %d retries in 30 days: the next is allowed at %s",
-			cardRetries, method.retryAllowedAt().Format(time.RFC3339))
+		return conflict("a card gets %d retries a day and %d in 30 days: the next is allowed at %s",
+			cardRetriesADay, cardRetries, method.retryAllowedAt().Format(time.RFC3339))
 	case setting.Payer.Held():
 		return conflict("the payer has an unmatched charge that may be for this debt: deal with it first")
 	}
@@ -92,6 +92,10 @@ func (i *Installment) ChargeNow(step *Step, setting Setting) error {
 func (i *Installment) Reschedule(step *Step, plan *Plan, due calendar.Date) error {
 	if err := i.mustBeCollectable(); err != nil {
 		return err
+	}
+
+	if plan.Status == PlanCancelled {
+		return conflict("the plan is cancelled")
 	}
 
 	if due < plan.today(step) {

@@ -153,14 +153,17 @@ func (l *life) runOut() {
 			}
 		}
 
-		if l.actOnAllDue(); len(l.calls) > 0 {
+		switch l.actOnAllDue(); {
+		case len(l.calls) > 0 && l.calls[0].Expired(l.now):
+			l.finish(Result{Problem: "too late", NotSent: true}) // as a node refuses it
+		case len(l.calls) > 0:
 			l.finish(l.bank.answer(l.calls[0], l.now))
-		} else if !l.moveToNextWake() {
+		case !l.moveToNextWake():
 			return
 		}
 	}
 
-	l.t.Fatal("the plan never comes to rest")
+	l.expect(false, "the plan never comes to rest")
 }
 
 func (l *life) moveToNextWake() bool {

@@ -28,6 +28,7 @@ const (
 // The networks' caps on retries.
 const (
 	cardRetries     = 15
+	cardRetriesADay = 10
 	cardRetryWindow = 30 * 24 * time.Hour
 	achPresentments = 3 // the debit and two re-presentments
 )
@@ -79,11 +80,15 @@ func (m *Method) CountRetry(step *Step) {
 	m.Retries = append(slices.Clone(kept), step.Now)
 }
 
-// retryAllowedAt is the first moment at which one more retry stays within the card's cap.
+// retryAllowedAt is the first moment at which one more retry stays within the card's caps.
 func (m *Method) retryAllowedAt() time.Time {
-	if m.Kind != Card || len(m.Retries) < cardRetries {
-		return time.Time{}
+	within := func(most int, window time.Duration) time.Time {
+		if m.Kind != Card || len(m.Retries) < most {
+			return time.Time{}
+		}
+
+		return m.Retries[len(m.Retries)-most].Add(window + time.Minute)
 	}
 
-	return m.Retries[len(m.Retries)-cardRetries].Add(cardRetryWindow + time.Minute)
+	return later(within(cardRetries, cardRetryWindow), within(cardRetriesADay, 24*time.Hour))
 }

@@ -12,7 +12,6 @@ import (
 
 	"github.com/sirupsen/logrus"
 
-	"github.com/tranche-billing/tranche/internal/audit"
 	"github.com/tranche-billing/tranche/internal/auth"
 	"github.com/tranche-billing/tranche/internal/books"
 	"github.com/tranche-billing/tranche/internal/config"
@@ -20,7 +19,9 @@ import (
 	"github.com/tranche-billing/tranche/internal/gateway/sandbox"
 	"github.com/tranche-billing/tranche/internal/ops"
 	"github.com/tranche-billing/tranche/internal/reports"
+	"github.com/tranche-billing/tranche/internal/schema"
 	"github.com/tranche-billing/tranche/internal/switchboard"
+	"github.com/tranche-billing/tranche/internal/telemetry"
 	"github.com/tranche-billing/tranche/persistence"
 	"github.com/tranche-billing/tranche/runtime"
 )
@@ -62,6 +63,8 @@ type App struct {
 	store   *persistence.Store
 	loop    *runtime.Node
 	board   *switchboard.Board
+	metrics *telemetry.Metrics
+	traces  *telemetry.Traces
 	remote  *remote.Hub
 	sandbox *sandbox.Gateway
 	// sandboxNews is held while the sandbox's own changes are on their way to the books.
@@ -70,7 +73,7 @@ type App struct {
 
 // Open migrates the store and builds the node. Its errors are one line that says what to do.
 func Open(ctx context.Context, options Options) (*App, error) {
-	a := &App{options: options, clock: runtime.SystemClock{}}
+	a := &App{options: options, clock: runtime.SystemClock{}, metrics: telemetry.NewMetrics()}
 	if options.Clock != nil {
 		a.clock = options.Clock
 	}
@@ -88,7 +91,7 @@ func Open(ctx context.Context, options Options) (*App, error) {
 	a.Books, a.Auth = books.New(a.DB), auth.New(a.DB, auth.Options{})
 	a.board = switchboard.New(gateways, a.Books, a.clock, options.Log)
 
-	for _, step := range []func(context.Context) error{a.prepareStore, a.makeRoutes, a.makeNode, a.makeFaces, a.ensureAdminKey} {
+	for _, step := range []func(context.Context) error{a.prepareStore, a.makeTraces, a.makeRoutes, a.makeNode, a.makeFaces, a.ensureAdminKey} {
 		if err := step(ctx); err != nil {
 			return nil, errors.Join(err, a.Close())
 		}
@@ -98,27 +101,33 @@ func Open(ctx context.Context, options Options) (*App, error) {
 }
 
 func (a *App) prepareStore(ctx context.Context) (err error) {
-	for _, migrate := range []func(context.Context, *persistence.DB) error{
-		books.Migrate,
-		audit.Migrate,
-		auth.Migrate,
-	} {
-		if err := migrate(ctx, a.DB); err != nil {
-			return err
-		}
+	if a.store, err = schema.Migrate(ctx, a.DB); err != nil {
+		return err
+	}
+
+	switch transit, err := a.Books.Transit(ctx); {
+	case err != nil:
+		return err
+	case transit.Left:
+		return errors.New("this store has been moved by scheduler copy: serve the database that it went to")
+	case transit.Copy != "":
+		return errors.New("this database holds a copy that was cut short: run scheduler copy again")
 	}
 
 	switch mode, err := a.Books.ClaimMode(ctx, a.options.Mode); {
 	case err != nil:
 		return err
 	case mode == a.options.Mode:
+		return nil
 	case mode == books.Test:
 		return errors.New("this is a test store: start with --test-mode, or give another --db for live use")
 	default:
 		return errors.New("this is a live store: start without --test-mode, or give another --db for tests")
 	}
+}
 
-	a.store, err = persistence.NewStore(ctx, a.DB)
+func (a *App) makeTraces(ctx context.Context) (err error) {
+	a.traces, err = telemetry.NewTraces(ctx, a.options.Config.Tracing)
 
 	return err
 }
@@ -153,7 +162,11 @@ func (a *App) Run(ctx context.Context) error {
 }
 
 // Close closes the store, once Run has returned and no request is being served.
-func (a *App) Close() error { return a.DB.Close() }
+func (a *App) Close() error {
+	a.traces.Close()
+
+	return a.DB.Close()
+}
 
 // every calls work at that interval of real time until ctx ends, and logs its failures.
 func (a *App) every(ctx context.Context, interval time.Duration, what string, work func(context.Context) error) {

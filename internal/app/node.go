@@ -23,13 +23,13 @@ func (a *App) makeNode(context.Context) (err error) {
 	settings := runtime.Config{
 		Store: a.store, Tables: a.Books, Clock: a.clock, Partitions: protocol.Partitions, Retention: retention,
 		Logger: slog.New(logBridge{a.options.Log.WithFields(nil)}), OnTakeover: a.board.OnTakeover,
-		DrainTimeout: a.longestCall() + time.Second,
+		DrainTimeout: a.longestCall() + time.Second, LeaseTTL: a.options.Config.Lease,
 		Kinds: []runtime.AnyKind{
 			monitor.Kind(monitor.Options{Gateways: a.board.Names(), Sweep: a.options.Config.Sweep}),
 			billing.Kind(billing.Options{Books: zone, Limits: a.board.Limits}),
 			plan.Kind(zone), schedule.Kind(zone), payer.Kind(zone), payer.MethodKind(zone),
 		},
-		Workers: []runtime.Worker{monitor.Reader(a.Books.Due), billing.Effect(a.board.Call)},
+		Workers: []runtime.Worker{monitor.Reader(a.Books.Due), billing.Effect(a.callGateway)},
 	}
 	a.remote.Install(&settings)
 	a.installCourier(&settings)

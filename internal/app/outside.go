@@ -8,7 +8,6 @@ import (
 	"github.com/tranche-billing/tranche/internal/mail"
 	"github.com/tranche-billing/tranche/internal/portal"
 	"github.com/tranche-billing/tranche/internal/webhook"
-	"github.com/tranche-billing/tranche/persistence"
 	"github.com/tranche-billing/tranche/runtime"
 )
 
@@ -23,12 +22,6 @@ type Outside struct {
 
 // makeRoutes comes before the node, which needs the courier's I/O.
 func (a *App) makeRoutes(ctx context.Context) (err error) {
-	for _, migrate := range []func(context.Context, *persistence.DB) error{feed.Migrate, webhook.Migrate, portal.Migrate, mail.Migrate} {
-		if err := migrate(ctx, a.DB); err != nil {
-			return err
-		}
-	}
-
 	settings := a.options.Config
 
 	a.Feed = feed.New(a.DB)

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"time"
 
+	"golang.org/x/net/netutil"
 	"golang.org/x/sync/errgroup"
 )
 
@@ -18,6 +19,9 @@ const (
 	// lastRequests is how long requests in progress get to finish at a stop.
 	lastRequests = 5 * time.Second
 )
+
+// maxConnections bounds those that are open. More wait in the listener's queue.
+const maxConnections = 8192
 
 // Serve runs the node and its HTTP server until ctx ends.
 func (a *App) Serve(ctx context.Context, listener net.Listener) error {
@@ -31,7 +35,7 @@ func (a *App) Serve(ctx context.Context, listener net.Listener) error {
 		// Connections wait in the listener's queue, so the first request finds a node that is ready.
 		a.awaitReady(ctx)
 
-		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+		if err := server.Serve(netutil.LimitListener(listener, maxConnections)); !errors.Is(err, http.ErrServerClosed) {
 			return err
 		}
 

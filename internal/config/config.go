@@ -19,6 +19,15 @@ type Config struct {
 	// Sweep is the real time between searches for installments whose wake-up was lost.
 	Sweep time.Duration
 
+	// Lease is the real time after which a silent node's partitions are taken over.
+	Lease time.Duration
+
+	// RequestRate is the requests a second that a node takes from one API key.
+	RequestRate int
+
+	// Tracing is nil unless traces are sent.
+	Tracing *Tracing
+
 	Outbound Outbound
 
 	// PublicURL is where people reach the service, with no trailing slash. It may be empty.
@@ -49,6 +58,7 @@ type Outbound struct {
 func Default() Config {
 	return Config{
 		TimeZone: time.UTC, Sweep: 15 * time.Minute, Accounts: defaultAccounts, Gateways: map[string]Gateway{},
+		Lease: defaultLease, RequestRate: defaultRequestRate,
 		Events: Events{Retention: defaultRetention}, PayerPage: PayerPage{LinkLifetime: defaultLinkLifetime},
 	}
 }
@@ -82,16 +92,19 @@ func Parse(text []byte, environment func(name string) (string, bool)) (Config, e
 
 	config := Default()
 	err = root.fields(fields{
-		"time_zone":  into(&config.TimeZone, parseZone),
-		"sweep":      into(&config.Sweep, durationFrom(time.Second)),
-		"outbound":   config.Outbound.read,
-		"public_url": into(&config.PublicURL, parseOrigin),
-		"oidc":       func(section value) error { return config.readOIDC(root, section) },
-		"accounts":   config.Accounts.read,
-		"events":     config.Events.read,
-		"payer_page": config.PayerPage.read,
-		"smtp":       func(section value) error { return config.readSMTP(root, section) },
-		"gateways":   config.readGateways,
+		"time_zone":    into(&config.TimeZone, parseZone),
+		"sweep":        into(&config.Sweep, durationFrom(time.Second)),
+		"lease":        into(&config.Lease, durationFrom(time.Second)),
+		"request_rate": into(&config.RequestRate, countFrom(1)),
+		"tracing":      config.readTracing,
+		"outbound":     config.Outbound.read,
+		"public_url":   into(&config.PublicURL, parseOrigin),
+		"oidc":         func(section value) error { return config.readOIDC(root, section) },
+		"accounts":     config.Accounts.read,
+		"events":       config.Events.read,
+		"payer_page":   config.PayerPage.read,
+		"smtp":         func(section value) error { return config.readSMTP(root, section) },
+		"gateways":     config.readGateways,
 	})
 	if err != nil {
 		return Config{}, err

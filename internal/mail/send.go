@@ -137,6 +137,7 @@ func (m *Mailer) factsOf(ctx context.Context, l letter, now time.Time) (f facts,
 
 		method, err = m.books.Method(ctx, f.method)
 		f.Mandate = method.Mandate
+		holds = l.Kind != reminderMail || !method.IsBlocked() // no debit will be tried
 	}
 
 	return f, holds, err

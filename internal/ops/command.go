@@ -74,6 +74,10 @@ func command[I Intended, T any](
 	case outcome.Refusal != nil:
 		return Change[T]{}, outcome.Refusal
 	default:
+		if !intent.DryRun {
+			s.parts.Touched(ctx, action, target)
+		}
+
 		return Change[T]{Before: pick(outcome.Before), After: pick(outcome.After), DryRun: intent.DryRun}, nil
 	}
 }

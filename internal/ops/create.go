@@ -99,6 +99,10 @@ func create[I any](ctx context.Context, s *Service, action string, input I, prep
 			}
 		}
 
+		for index := 0; err == nil && index < len(results); index++ {
+			s.parts.Touched(ctx, action, string(results[index].Book.Plan.ID))
+		}
+
 		return results, err
 	})
 }

@@ -30,6 +30,8 @@ type Parts struct {
 	Mode books.Mode
 	// Advance moves a test clock. It is nil when business time is real time.
 	Advance func(context.Context, time.Time) error
+	// Touched hears of each action that was carried out, and the id of what it made or changed.
+	Touched func(ctx context.Context, action, id string)
 }
 
 // Service has the operations. Each needs a principal in its context: a viewer to read, and an
@@ -41,7 +43,13 @@ type Service struct {
 }
 
 // New returns the operations on those parts.
-func New(parts Parts) *Service { return &Service{parts: parts} }
+func New(parts Parts) *Service {
+	if parts.Touched == nil {
+		parts.Touched = func(context.Context, string, string) {}
+	}
+
+	return &Service{parts: parts}
+}
 
 // Now is business time.
 func (s *Service) Now() time.Time { return s.parts.Node.Now().UTC().Truncate(time.Microsecond) }

@@ -1,0 +1,142 @@
+// Package telemetry tells operators how a node is doing: Prometheus metrics, and OpenTelemetry
+// traces. Neither holds a token, a name or an amount.
+package telemetry
+
+import (
+	"context"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/internal/auth"
+	"github.com/tranche-billing/tranche/internal/ops"
+	"github.com/tranche-billing/tranche/internal/switchboard"
+)
+
+const scrapeTimeout = 8 * time.Second
+
+// Metrics are one node's.
+type Metrics struct {
+	registry        *prometheus.Registry
+	calls, requests *prometheus.HistogramVec
+}
+
+// NewMetrics returns those that are counted as things happen. [Metrics.Watch] adds the rest.
+func NewMetrics() *Metrics {
+	buckets := []float64{.005, .025, .1, .25, 1, 2.5, 10, 30}
+	m := &Metrics{
+		registry: prometheus.NewRegistry(),
+		calls: prometheus.NewHistogramVec(prometheus.HistogramOpts{
+			Name: "tranche_gateway_call_seconds", Help: "Calls to gateways, by outcome.", Buckets: buckets,
+		}, []string{"gateway", "call", "outcome"}),
+		requests: prometheus.NewHistogramVec(prometheus.HistogramOpts{
+			Name: "tranche_http_request_seconds", Help: "Requests to the API and the dashboard.", Buckets: buckets,
+		}, []string{"route", "code"}),
+	}
+	m.registry.MustRegister(m.calls, m.requests, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+
+	return m
+}
+
+// Watch adds the metrics that are read from the service at each scrape.
+func (m *Metrics) Watch(service *ops.Service) {
+	m.registry.MustRegister(reading{service})
+}
+
+// Handler serves the metrics. It asks for no credential.
+func (m *Metrics) Handler() http.Handler {
+	return promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{})
+}
+
+// Request counts a request under its route's pattern.
+func (m *Metrics) Request(route string, status int, took time.Duration) {
+	m.requests.WithLabelValues(route, strconv.Itoa(status)).Observe(took.Seconds())
+}
+
+// Call counts a call to a gateway.
+func (m *Metrics) Call(result installment.Result, took time.Duration) {
+	m.calls.WithLabelValues(result.Call.Gateway, string(result.Call.Kind), outcomeOf(result)).Observe(took.Seconds())
+}
+
+func outcomeOf(result installment.Result) string {
+	switch {
+	case result.NotSent:
+		return "not_sent"
+	case result.Problem != "":
+		return "unknown"
+	case result.Call.Kind == installment.CallCharge:
+		return string(result.Charges[0].Status)
+	default:
+		return "answered"
+	}
+}
+
+// reading is an unchecked collector: it describes nothing beforehand.
+type reading struct{ ops *ops.Service }
+
+func (reading) Describe(chan<- *prometheus.Desc) {}
+
+type emitter chan<- prometheus.Metric
+
+func (e emitter) add(kind prometheus.ValueType, name, help string, value float64, labels prometheus.Labels) {
+	e <- prometheus.MustNewConstMetric(prometheus.NewDesc("tranche_"+name, help, nil, labels), kind, value)
+}
+
+func (e emitter) gauge(name, help string, value float64, labels prometheus.Labels) {
+	e.add(prometheus.GaugeValue, name, help, value, labels)
+}
+
+func (e emitter) counter(name, help string, value uint64) {
+	e.add(prometheus.CounterValue, name+"_total", help, float64(value), nil)
+}
+
+// Collect leaves out what the database cannot tell it, and tranche_ready then says why.
+func (r reading) Collect(out chan<- prometheus.Metric) {
+	ctx, cancel := context.WithTimeout(auth.With(context.Background(), auth.Principal{Name: "metrics", Role: auth.Viewer}), scrapeTimeout)
+	defer cancel()
+
+	e := emitter(out)
+	stats, _ := r.ops.Stats(ctx)
+	collection, _ := r.ops.Collection(ctx)
+
+	e.gauge("ready", "1 while the node can serve and charge.", oneIf(r.ops.Ready()), nil)
+	e.gauge("collection_paused", "1 while the stop-all switch is on.", oneIf(collection.Paused), nil)
+	e.gauge("partitions", "Partitions that this node holds.", float64(stats.Partitions), nil)
+	e.gauge("activations", "Actors in memory.", float64(stats.Activations), nil)
+	e.gauge("mailbox_depth", "Messages whose turns have not committed.", float64(stats.MailboxDepth), nil)
+	e.gauge("oldest_message_seconds", "How long the oldest of them has waited.", stats.OldestMessage.Seconds(), nil)
+	e.counter("turns", "Turns that were run.", stats.Turns)
+	e.counter("commits", "Group commits.", stats.Commits)
+	e.counter("failed_turns", "Turns that were thrown away.", stats.Failures)
+	e.counter("dead_letters", "Messages that were set aside.", stats.DeadLetters)
+
+	if counts, err := r.ops.Summary(ctx); err == nil {
+		for status, count := range counts {
+			e.gauge("installments", "Installments in the whole store.", float64(count), prometheus.Labels{"status": string(status)})
+		}
+	}
+
+	gateways, _ := r.ops.Gateways(ctx)
+	for _, g := range gateways {
+		labels, age := prometheus.Labels{"gateway": g.Name}, time.Duration(0)
+		if !g.OldestDue.IsZero() {
+			age = r.ops.Now().Sub(g.OldestDue)
+		}
+
+		e.gauge("gateway_up", "1 while this node sends it work.", oneIf(g.State == switchboard.Healthy || g.State == switchboard.Failing), labels)
+		e.gauge("oldest_due_seconds", "How long the oldest due installment has waited for its call.", age.Seconds(), labels)
+	}
+}
+
+func oneIf(holds bool) float64 {
+	if holds {
+		return 1
+	}
+
+	return 0
+}
