@@ -14,7 +14,9 @@ import (
 
 	"github.com/tranche-billing/tranche/internal/auth"
 	"github.com/tranche-billing/tranche/internal/feed"
+	"github.com/tranche-billing/tranche/internal/imports"
 	"github.com/tranche-billing/tranche/internal/ops"
+	"github.com/tranche-billing/tranche/internal/payouts"
 	"github.com/tranche-billing/tranche/internal/portal"
 	"github.com/tranche-billing/tranche/internal/reports"
 	"github.com/tranche-billing/tranche/internal/webhook"
@@ -31,6 +33,8 @@ type Options struct {
 	Feed     *feed.Feed
 	Webhooks *webhook.Service
 	Portal   *portal.Service
+	Imports  *imports.Service
+	Payouts  *payouts.Service
 
 	Metrics http.Handler
 	// RequestRate is the requests a second that one key may make.
@@ -41,13 +45,15 @@ type server struct {
 	Options
 	huma   huma.API
 	limits *limiter
+	// uploads has the paths whose bodies go to disk, and so take less room than their size.
+	uploads map[string]bool
 }
 
 const metricsPath = "/metrics"
 
 // Mount adds /v1, the health checks, the metrics and /openapi.json.
 func Mount(e *echo.Echo, options Options) {
-	s := &server{Options: options, limits: newLimiter(options.RequestRate)}
+	s := &server{Options: options, limits: newLimiter(options.RequestRate), uploads: map[string]bool{}}
 	s.huma = humaecho.NewV4(e, describe())
 
 	e.Use(s.guard)
@@ -70,6 +76,8 @@ func Mount(e *echo.Echo, options Options) {
 	s.reportRoutes(e)
 	s.exceptionRoutes(e)
 	s.exportRoutes(e)
+	s.importRoutes(e)
+	s.payoutRoutes(e)
 	s.auditRoutes()
 	s.userRoutes()
 	s.keyRoutes()
@@ -129,7 +137,12 @@ func (s *server) admit(c echo.Context, next echo.HandlerFunc) (err error) {
 		ctx = auth.With(ctx, principal)
 	}
 
-	leave, err := s.limits.admit(ctx, principal.ID, request.ContentLength)
+	size := request.ContentLength
+	if s.uploads[c.Path()] && request.Method == http.MethodPost {
+		size = maxBodyBytes
+	}
+
+	leave, err := s.limits.admit(ctx, principal.ID, size)
 	if err != nil {
 		return err
 	}

@@ -1,12 +1,12 @@
 package api
 
 import (
+	"net/http"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/labstack/echo/v4"
 
-	"github.com/tranche-billing/tranche/internal/reports"
 	"github.com/tranche-billing/tranche/internal/sheet"
 	"github.com/tranche-billing/tranche/runtime"
 )
@@ -14,11 +14,9 @@ import (
 func (s *server) exportRoutes(e *echo.Echo) {
 	r := route{id: "export", path: "/v1/exports/{name}", summary: "Stream a list or report as a file, with the filters that it takes"}
 
-	s.describeGet(r, "format", map[string]*huma.MediaType{sheet.CSV.ContentType(): {}, sheet.XLSX.ContentType(): {}})
-
-	operation := s.huma.OpenAPI().Paths[r.path].Get
+	operation := s.describeRaw(http.MethodGet, r, "format", map[string]*huma.MediaType{sheet.CSV.ContentType(): {}, sheet.XLSX.ContentType(): {}})
 	operation.Parameters = append(operation.Parameters, &huma.Param{
-		Name: "name", In: "path", Required: true, Description: strings.Join(reports.ExportNames(), ", "), Schema: &huma.Schema{Type: huma.TypeString},
+		Name: "name", In: "path", Required: true, Description: strings.Join(s.Reports.ExportNames(), ", "), Schema: &huma.Schema{Type: huma.TypeString},
 	})
 
 	e.GET("/v1/exports/:name", s.export)

@@ -13,6 +13,7 @@ import (
 	"github.com/tranche-billing/tranche/domain/installment"
 	"github.com/tranche-billing/tranche/internal/auth"
 	"github.com/tranche-billing/tranche/internal/ops"
+	"github.com/tranche-billing/tranche/internal/sheet"
 	"github.com/tranche-billing/tranche/runtime"
 )
 
@@ -30,7 +31,9 @@ type problem struct {
 }
 
 type fieldProblem struct {
-	Field  string `json:"field" example:"currency"`
+	Field  string `json:"field,omitempty" example:"currency"`
+	Line   int    `json:"line,omitempty" doc:"In a file."`
+	Column string `json:"column,omitempty" doc:"In a file."`
 	Detail string `json:"detail" example:"is required"`
 }
 
@@ -95,6 +98,10 @@ func init() {
 func (s *server) problemFor(ctx context.Context, err error) *problem {
 	if known, ok := errors.AsType[*problem](err); ok {
 		return known
+	}
+
+	if refusal, ok := errors.AsType[*sheet.Error](err); ok {
+		return fileProblem(refusal)
 	}
 
 	if routing, ok := errors.AsType[*echo.HTTPError](err); ok {

@@ -22,6 +22,11 @@ var filterDocs = map[string]string{
 	"cash":   "true for only the entries that moved money.", "order": "amount or age.", "format": "csv or xlsx.",
 	"q":     "A name, email, id, external id, reference or amount.",
 	"limit": "From 1 to 1,000; 100 by default.", "cursor": "The next_cursor of the page before.",
+
+	"dry_run": "true to check the file and store nothing.", "hold": "true to keep the file for a day, until it is confirmed.",
+	"overpay": "true to accept more than a plan owes.", "reason": "Kept in the audit trail.",
+	"date_order": "dmy or mdy, if the file does not show it.", "decimal": "point or comma, if the file does not show it.",
+	"encoding": "That of a CSV file that is not UTF-8, such as windows-1252.", "sheet": "The worksheet, if several have the columns.",
 }
 
 // report adds a read whose filters, named with spaces between, are read as its export reads them.
@@ -29,7 +34,7 @@ func report[Filter, Out any](
 	s *server, e *echo.Echo, r route, filters string, read func(*reports.Query) Filter, run func(context.Context, Filter) (Out, error),
 ) {
 	schema := s.huma.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[Out](), true, r.id)
-	s.describeGet(r, filters, map[string]*huma.MediaType{"application/json": {Schema: schema}})
+	s.describeRaw(http.MethodGet, r, filters, map[string]*huma.MediaType{"application/json": {Schema: schema}})
 
 	e.GET(r.path, func(c echo.Context) error {
 		query := reports.NewQuery(c.QueryParams())
@@ -60,14 +65,13 @@ func reportList[Filter, Item any](
 
 	report(s, e, r, filters+" limit cursor", func(q *reports.Query) paged { return paged{read(q), q.Paging()} },
 		func(ctx context.Context, in paged) (list[Item], error) {
-			page, err := run(ctx, in.filter, in.paging)
-
-			return list[Item]{Data: page.Items, NextCursor: orNull(page.Next)}, err
+			return asList(run(ctx, in.filter, in.paging))
 		})
 }
 
-func (s *server) describeGet(r route, filters string, content map[string]*huma.MediaType) {
-	operation := r.operation(http.MethodGet)
+// describeRaw puts a route that echo serves by itself in the OpenAPI file.
+func (s *server) describeRaw(method string, r route, filters string, content map[string]*huma.MediaType) *huma.Operation {
+	operation := r.operation(method)
 	failure := s.huma.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[problem](), true, "")
 
 	operation.Responses = map[string]*huma.Response{
@@ -81,4 +85,6 @@ func (s *server) describeGet(r route, filters string, content map[string]*huma.M
 	}
 
 	s.huma.OpenAPI().AddOperation(&operation)
+
+	return &operation
 }

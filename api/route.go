@@ -77,6 +77,11 @@ func listOf[S, T any](page books.Page[S], show func(S) T) list[T] {
 	return list[T]{Data: each(page.Items, show), NextCursor: orNull(page.Next)}
 }
 
+// asList is for items that are shown as they are.
+func asList[T any](page books.Page[T], err error) (list[T], error) {
+	return listOf(page, func(item T) T { return item }), err
+}
+
 // each is never nil, so an empty list is written as one.
 func each[S, T any](items []S, show func(S) T) []T {
 	shown := make([]T, len(items))
@@ -161,9 +166,17 @@ func (s *server) describePost(r route, body reflect.Type) {
 	}
 }
 
+// schemaNames are for the types whose Go names say little outside their packages.
+var schemaNames = map[string]string{
+	"Result": "ImportResult", "Confirmation": "ImportConfirmation", "Line": "PayoutLine", "ListLine": "ListPayoutLine", "Total": "PayoutTotal",
+	"FetchRequest": "PayoutFetchInput", "Deletion": "PayoutDeletion", "Row": "ReportRow", "ListRow": "ListReportRow",
+}
+
 // schemaName drops the suffix of this package's shapes: installmentJSON is Installment.
 func schemaName(t reflect.Type, hint string) string {
-	return strings.ReplaceAll(huma.DefaultSchemaNamer(t, hint), "JSON", "")
+	name := strings.ReplaceAll(huma.DefaultSchemaNamer(t, hint), "JSON", "")
+
+	return cmp.Or(schemaNames[name], name)
 }
 
 // action adds a change that is never delayed. After a dry run, the result stands beside how things are.

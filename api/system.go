@@ -56,13 +56,9 @@ type turnsQuery struct {
 }
 
 func (s *server) listTurns(ctx context.Context, query *turnsQuery) (list[ops.Turn], error) {
-	page, err := s.System.Journal(ctx, runtime.Address{Kind: query.Kind, Group: query.Group, ID: query.ID}, query.paging())
-
-	return listOf(page, func(turn ops.Turn) ops.Turn { return turn }), err
+	return asList(s.System.Journal(ctx, runtime.Address{Kind: query.Kind, Group: query.Group, ID: query.ID}, query.paging()))
 }
 
 func (s *server) listDeadLetters(ctx context.Context, query *Cursor) (list[ops.DeadLetter], error) {
-	page, err := s.System.DeadLetters(ctx, query.paging())
-
-	return listOf(page, func(letter ops.DeadLetter) ops.DeadLetter { return letter }), err
+	return asList(s.System.DeadLetters(ctx, query.paging()))
 }

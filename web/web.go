@@ -15,7 +15,9 @@ import (
 
 	"github.com/tranche-billing/tranche/internal/auth"
 	"github.com/tranche-billing/tranche/internal/config"
+	"github.com/tranche-billing/tranche/internal/imports"
 	"github.com/tranche-billing/tranche/internal/ops"
+	"github.com/tranche-billing/tranche/internal/payouts"
 	"github.com/tranche-billing/tranche/internal/portal"
 	"github.com/tranche-billing/tranche/internal/reports"
 	"github.com/tranche-billing/tranche/internal/webhook"
@@ -33,6 +35,8 @@ type Options struct {
 
 	Webhooks *webhook.Service
 	Portal   *portal.Service
+	Imports  *imports.Service
+	Payouts  *payouts.Service
 }
 
 // site is what all visits share.
@@ -47,6 +51,8 @@ type site struct {
 
 	webhooks *webhook.Service
 	portal   *portal.Service
+	imports  *imports.Service
+	payouts  *payouts.Service
 
 	publicURL string
 	origins   *http.CrossOriginProtection
@@ -58,6 +64,7 @@ func Mount(e *echo.Echo, options Options) error {
 	s := &site{
 		echo: e, ops: options.Ops, people: options.Ops.People(options.Auth), auth: options.Auth, log: options.Log,
 		system: options.System, reports: options.Reports, webhooks: options.Webhooks, portal: options.Portal,
+		imports: options.Imports, payouts: options.Payouts,
 		publicURL: options.Config.PublicURL, origins: http.NewCrossOriginProtection(),
 	}
 
@@ -84,6 +91,8 @@ func Mount(e *echo.Echo, options Options) error {
 	s.routePlans()
 	s.routeSchedules()
 	s.routePayers()
+	s.routeImports()
+	s.routePayouts()
 	s.routeWebhooks()
 	s.routeAudit()
 	s.routeSystem()

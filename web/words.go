@@ -21,8 +21,8 @@ var nothing = ui.Text{Text: "–", Faint: true}
 
 // tones colours every status, of whatever it is. One that is not here is neutral.
 var tones = map[string]ui.Tone{
-	"paid": ui.Good, "succeeded": ui.Good, "completed": ui.Good, "won": ui.Good, "enabled": ui.Good, "delivered": ui.Good,
-	"active": ui.Info, "charging": ui.Info, "pending": ui.Info,
+	"paid": ui.Good, "succeeded": ui.Good, "completed": ui.Good, "won": ui.Good, "enabled": ui.Good, "delivered": ui.Good, "finished": ui.Good,
+	"active": ui.Info, "charging": ui.Info, "pending": ui.Info, "running": ui.Info,
 	"retrying": ui.Warning, "paused": ui.Warning, "open": ui.Warning, "failing": ui.Warning,
 	"unknown": ui.Odd,
 	"failed":  ui.Bad, "declined": ui.Bad, "returned": ui.Bad, "lost": ui.Bad,
@@ -139,7 +139,10 @@ func options[Name ~string](names ...Name) []ui.Option {
 // pathOf is the page of whatever has this id, or "" if it has none.
 func pathOf[ID ~string](id ID) string {
 	prefix, _, _ := strings.Cut(string(id), "_")
-	pages := map[string]string{"inst": "/installments/", "plan": "/plans/", "sched": "/schedules/", "payer": "/payers/", "hook": "/webhooks/"}
+	pages := map[string]string{
+		"inst": "/installments/", "plan": "/plans/", "sched": "/schedules/", "payer": "/payers/",
+		"hook": "/webhooks/", "imp": "/imports/", "payout": "/payouts/",
+	}
 
 	if page, ok := pages[prefix]; ok {
 		return page + string(id)

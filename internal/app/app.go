@@ -17,7 +17,9 @@ import (
 	"github.com/tranche-billing/tranche/internal/config"
 	"github.com/tranche-billing/tranche/internal/gateway/remote"
 	"github.com/tranche-billing/tranche/internal/gateway/sandbox"
+	"github.com/tranche-billing/tranche/internal/imports"
 	"github.com/tranche-billing/tranche/internal/ops"
+	"github.com/tranche-billing/tranche/internal/payouts"
 	"github.com/tranche-billing/tranche/internal/reports"
 	"github.com/tranche-billing/tranche/internal/schema"
 	"github.com/tranche-billing/tranche/internal/switchboard"
@@ -55,6 +57,8 @@ type App struct {
 	Auth    *auth.Service
 	Ops     *ops.Service
 	Reports *reports.Service
+	Imports *imports.Service
+	Payouts *payouts.Service
 	Node    *runtime.Handle
 	Outside
 
@@ -154,6 +158,7 @@ func (a *App) Run(ctx context.Context) error {
 		a.remote.Run,
 		a.relaySandbox,
 		a.pruneReceipts,
+		a.Imports.Run,
 	} {
 		background.Go(func() { run(ctx) })
 	}

@@ -7,7 +7,9 @@ import (
 	"github.com/labstack/echo/v4/middleware"
 
 	"github.com/tranche-billing/tranche/api"
+	"github.com/tranche-billing/tranche/internal/imports"
 	"github.com/tranche-billing/tranche/internal/ops"
+	"github.com/tranche-billing/tranche/internal/payouts"
 	"github.com/tranche-billing/tranche/internal/reports"
 	"github.com/tranche-billing/tranche/web"
 	"github.com/tranche-billing/tranche/web/payer"
@@ -27,6 +29,9 @@ func (a *App) makeFaces(context.Context) error {
 	a.makeOutside()
 	a.Reports = reports.New(a.DB, a.Books, reports.Options{Ops: a.Ops, Now: a.Ops.Now, Zone: parts.Zone, Accounts: a.options.Config.Accounts})
 
+	a.Imports = imports.New(imports.Parts{DB: a.DB, Books: a.Books, Ops: a.Ops, Nudge: a.Node.Nudge, Log: a.options.Log})
+	a.Payouts = payouts.New(payouts.Parts{DB: a.DB, Ops: a.Ops, Reports: a.Reports, Gateway: a.board.Gateway})
+
 	e := echo.New()
 	e.Use(correlate, a.measure, middleware.RecoverWithConfig(middleware.RecoverConfig{DisableStackAll: true, LogErrorFunc: a.logPanic}))
 
@@ -35,11 +40,12 @@ func (a *App) makeFaces(context.Context) error {
 
 	api.Mount(e, api.Options{
 		Ops: a.Ops, Reports: a.Reports, System: system, Auth: a.Auth, Log: log, Feed: a.Feed, Webhooks: a.Webhooks, Portal: a.Portal,
-		Metrics: a.metrics.Handler(), RequestRate: a.options.Config.RequestRate,
+		Imports: a.Imports, Payouts: a.Payouts, Metrics: a.metrics.Handler(), RequestRate: a.options.Config.RequestRate,
 	})
 	payer.Mount(e, a.Portal, log)
 
 	return web.Mount(e, web.Options{
-		Ops: a.Ops, Reports: a.Reports, System: system, Auth: a.Auth, Log: log, Webhooks: a.Webhooks, Portal: a.Portal, Config: a.options.Config,
+		Ops: a.Ops, Reports: a.Reports, System: system, Auth: a.Auth, Log: log, Webhooks: a.Webhooks, Portal: a.Portal,
+		Imports: a.Imports, Payouts: a.Payouts, Config: a.options.Config,
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"testing"
 	"time"
 
 	"github.com/tranche-billing/tranche/domain/installment"
@@ -177,4 +178,31 @@ func (s *Service) ChargeTimes() []string {
 	}
 
 	return times
+}
+
+// patience only ends a test that has already gone wrong.
+const patience = 3 * time.Minute
+
+// Await polls until the summary is that one. It is for a service that cannot be asked to settle.
+func (c Client) Await(want map[string]int) {
+	c.T.Helper()
+
+	Eventually(c.T, func() (bool, any) {
+		got := c.Summary()
+
+		return maps.Equal(got, want), fmt.Sprint("the summary is ", got, ", not ", want)
+	})
+}
+
+// Eventually polls until check says true, and otherwise fails with what it last said.
+func Eventually(t testing.TB, check func() (done bool, state any)) {
+	t.Helper()
+
+	for deadline := time.Now().Add(patience); ; time.Sleep(10 * time.Millisecond) {
+		if done, state := check(); done {
+			return
+		} else if time.Now().After(deadline) {
+			t.Fatal("gave up waiting: ", state)
+		}
+	}
 }

@@ -142,7 +142,10 @@ type Problem struct {
 	Status     int
 	Detail     string
 	ExistingID string `json:"existing_id"`
-	Errors     []struct{ Field, Detail string }
+	Errors     []struct {
+		Field, Column, Detail string
+		Line                  int
+	}
 }
 
 // Problem expects an error of that status, in the right form.
@@ -162,4 +165,11 @@ func (p Problem) Fields() []string {
 	}
 
 	return fields
+}
+
+// MakeKey makes an API key with that role, and returns its secret.
+func (c Client) MakeKey(role string) string {
+	c.T.Helper()
+
+	return Decode[struct{ Secret string }](c.Post("/v1/keys", Object{"name": "A " + role, "role": role}).Expect(http.StatusCreated)).Secret
 }

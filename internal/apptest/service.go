@@ -16,6 +16,7 @@ import (
 
 	"github.com/sirupsen/logrus"
 	"github.com/stretchr/testify/require"
+	"gorm.io/gorm"
 
 	"github.com/tranche-billing/tranche/internal/app"
 	"github.com/tranche-billing/tranche/internal/auth"
@@ -23,6 +24,7 @@ import (
 	"github.com/tranche-billing/tranche/internal/config"
 	"github.com/tranche-billing/tranche/internal/gateway/fakegateway"
 	"github.com/tranche-billing/tranche/internal/testdb"
+	"github.com/tranche-billing/tranche/internal/verify"
 	"github.com/tranche-billing/tranche/runtime"
 )
 
@@ -178,6 +180,21 @@ func (s *Service) Advance(to string) {
 func (s *Service) Wait(span time.Duration) {
 	s.T.Helper()
 	s.Advance(s.Clock.Now().Add(span).Format(time.RFC3339Nano))
+}
+
+// Verify fails the test unless the books are consistent.
+func (s *Service) Verify() {
+	s.T.Helper()
+
+	findings, err := verify.Findings(s.T.Context(), s.App.DB)
+	require.NoError(s.T, err)
+	require.Empty(s.T, findings)
+}
+
+// Exec runs a statement behind the service's back.
+func (s *Service) Exec(statement string, values ...any) {
+	s.T.Helper()
+	require.NoError(s.T, s.App.DB.Write(s.T.Context(), func(_ context.Context, tx *gorm.DB) error { return tx.Exec(statement, values...).Error }))
 }
 
 // Context is an admin's, for calling operations directly.

@@ -185,3 +185,24 @@ func where[V comparable](query *gorm.DB, condition string, value V) *gorm.DB {
 
 	return query.Where(condition, value)
 }
+
+// NewestFirst reads a page of another package's table, whose ids rise with time.
+func NewestFirst[Row, T any](query *gorm.DB, paging Paging, id func(Row) string, show func(Row) (T, error)) (page Page[T], err error) {
+	var rows []Row
+
+	limit := max(paging.Limit, 1)
+	if err := where(query, "id < ?", paging.Cursor).Order("id DESC").Limit(limit + 1).Find(&rows).Error; err != nil {
+		return page, err
+	}
+
+	if len(rows) > limit {
+		rows, page.Next = rows[:limit], id(rows[limit-1])
+	}
+
+	page.Items = make([]T, len(rows))
+	for index := 0; index < len(rows) && err == nil; index++ {
+		page.Items[index], err = show(rows[index])
+	}
+
+	return page, err
+}

@@ -72,7 +72,7 @@ func letterFor(event feed.Event) letter {
 			l.Kind = failureMail
 		}
 	case installment.PlanCreated:
-		if data.Detail != "import" && data.Schedule == "" {
+		if data.Detail != installment.Imported && data.Schedule == "" {
 			l.Kind, l.Detail = scheduleMail, created
 		}
 	case installment.ScheduleCreated:

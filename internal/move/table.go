@@ -20,8 +20,10 @@ const (
 
 // dataTables leaves out SQLite's own tables and those of migrations' versions.
 func dataTables(ctx context.Context, db *persistence.DB) (tables []string, err error) {
-	return tables, db.Read(ctx).Raw(`SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite_%'
+	err = db.Read(ctx).Raw(`SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite_%'
 		AND name NOT IN (SELECT m.name FROM sqlite_master m, pragma_table_info(m.name) c WHERE c.name = 'is_applied') ORDER BY name`).Scan(&tables).Error
+
+	return tables, err
 }
 
 // copyTable replaces a table's rows, and checks their number.

@@ -1,12 +1,15 @@
 package ops
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
 	"github.com/tranche-billing/tranche/domain/calendar"
 	"github.com/tranche-billing/tranche/internal/audit"
+	"github.com/tranche-billing/tranche/internal/auth"
 	"github.com/tranche-billing/tranche/internal/books"
+	"github.com/tranche-billing/tranche/runtime"
 )
 
 // AuditFilter picks lines of the audit trail. A zero field matches all.
@@ -37,5 +40,18 @@ func (s *Service) Audit(ctx context.Context, filter AuditFilter, paging books.Pa
 		}
 
 		return page, err
+	})
+}
+
+// Record adds a line to the audit trail for a write that belongs to another package, in the
+// transaction of the context. after is JSON.
+func (s *Service) Record(ctx context.Context, action, subject, reason, after string) error {
+	principal, err := auth.Require(ctx, auth.Operator)
+	if err = cmp.Or(err, CheckReason(reason)); err != nil {
+		return err
+	}
+
+	return s.parts.Books.Audit(ctx, audit.Entry{
+		At: s.Now(), Who: principal.Name, Action: action, Subject: subject, Reason: reason, After: after, CorrelationID: runtime.CorrelationID(ctx),
 	})
 }

@@ -8,3 +8,12 @@ func CheckReason(reason string) error {
 
 	return c.err()
 }
+
+// CheckText says why text cannot be a name or a reference.
+func CheckText(text string) Invalid {
+	var c check
+
+	c.text("", text)
+
+	return c.problems
+}

@@ -20,11 +20,11 @@ type Export struct {
 	ContentType string
 
 	format sheet.Format
-	table  table
+	table  Table
 }
 
-// table is a list or report whose first page has been read, so that a refusal comes before any byte.
-type table struct {
+// Table is a list or report whose first page has been read, so that a refusal comes before any byte.
+type Table struct {
 	header []string
 	rows   func(write func(...sheet.Value) error) error
 }
@@ -55,7 +55,7 @@ func (e *Export) Send(w http.ResponseWriter, failed func(error)) {
 }
 
 // exporter opens one table. It reads from the query the filters that it knows.
-type exporter func(*Service, context.Context, *Query) (table, error)
+type exporter func(*Service, context.Context, *Query) (Table, error)
 
 var exporters = map[string]exporter{
 	"installments": (*Service).exportInstallments, "plans": (*Service).exportPlans, "schedules": (*Service).exportSchedules,
@@ -67,8 +67,13 @@ var exporters = map[string]exporter{
 	"roll-forward": (*Service).exportRollForward, "journal": (*Service).exportJournal,
 }
 
+// AddExport offers another package's list as a file. Call it before the service is in use.
+func (s *Service) AddExport(name string, open func(context.Context, *Query) (Table, error)) {
+	s.exporters[name] = func(_ *Service, ctx context.Context, q *Query) (Table, error) { return open(ctx, q) }
+}
+
 // ExportNames lists what can be exported.
-func ExportNames() []string { return slices.Sorted(maps.Keys(exporters)) }
+func (s *Service) ExportNames() []string { return slices.Sorted(maps.Keys(s.exporters)) }
 
 // Export opens a list or report as a file. The filters are spelled as in the API, with format=csv
 // (the default) or xlsx; one that the list does not have is refused. The context must last until
@@ -78,9 +83,9 @@ func (s *Service) Export(ctx context.Context, name string, filters map[string][]
 		return nil, err
 	}
 
-	open, known := exporters[name]
+	open, known := s.exporters[name]
 	if !known {
-		return nil, &installment.Refusal{Kind: installment.Missing, Reason: fmt.Sprintf("there is no export named %.40q: use one of %v", name, ExportNames())}
+		return nil, &installment.Refusal{Kind: installment.Missing, Reason: fmt.Sprintf("there is no export named %.40q: use one of %v", name, s.ExportNames())}
 	}
 
 	query := NewQuery(filters)

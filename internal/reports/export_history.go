@@ -8,7 +8,7 @@ import (
 	"github.com/tranche-billing/tranche/internal/books"
 )
 
-func (s *Service) exportLedger(ctx context.Context, q *Query) (table, error) {
+func (s *Service) exportLedger(ctx context.Context, q *Query) (Table, error) {
 	return tableOf(filtered(ctx, s.Ledger, q.LedgerFilter()), func(r *record, e LedgerEntry) {
 		r.text("installment_id", string(e.Installment))
 		r.number("sequence", e.Sequence)
@@ -26,7 +26,7 @@ func (s *Service) exportLedger(ctx context.Context, q *Query) (table, error) {
 	})
 }
 
-func (s *Service) exportAudit(ctx context.Context, q *Query) (table, error) {
+func (s *Service) exportAudit(ctx context.Context, q *Query) (Table, error) {
 	filter := audit.Filter{Subject: q.Text("subject"), Plan: q.Text("plan_id"), Payer: q.Text("payer_id"), Who: q.Text("who"), Action: q.Text("action")}
 
 	period := q.Period()
@@ -59,7 +59,7 @@ func (s *Service) exportAudit(ctx context.Context, q *Query) (table, error) {
 // exceptionsPerPage is large because the queue is put in order anew for each page.
 const exceptionsPerPage = 5000
 
-func (s *Service) exportExceptions(ctx context.Context, q *Query) (table, error) {
+func (s *Service) exportExceptions(ctx context.Context, q *Query) (Table, error) {
 	filter := q.ExceptionFilter()
 
 	return tableOf(func(paging books.Paging) (books.Page[Exception], error) {

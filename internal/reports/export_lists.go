@@ -21,7 +21,7 @@ func parseStatuses(text string) (statuses []installment.Status, err error) {
 	return statuses, nil
 }
 
-func (s *Service) exportInstallments(ctx context.Context, q *Query) (table, error) {
+func (s *Service) exportInstallments(ctx context.Context, q *Query) (Table, error) {
 	filter := books.InstallmentFilter{
 		Statuses: parsed(q, "status", parseStatuses), Plan: q.plan(), Payer: q.payer(), Schedule: installment.ScheduleID(q.Text("schedule_id")),
 		ExternalID: q.Text("external_id"), Currency: q.currency(), Gateway: q.Text("gateway"),
@@ -65,7 +65,7 @@ func (q *Query) planFilter() books.PlanFilter {
 // plansPerPage is small because each plan comes with all its installments.
 const plansPerPage = 100
 
-func (s *Service) exportPlans(ctx context.Context, q *Query) (table, error) {
+func (s *Service) exportPlans(ctx context.Context, q *Query) (Table, error) {
 	filter := q.planFilter()
 
 	return tableWithPayers(ctx, s, func(paging books.Paging) (books.Page[installment.Book], error) {
@@ -86,7 +86,7 @@ func (s *Service) exportPlans(ctx context.Context, q *Query) (table, error) {
 	})
 }
 
-func (s *Service) exportSchedules(ctx context.Context, q *Query) (table, error) {
+func (s *Service) exportSchedules(ctx context.Context, q *Query) (Table, error) {
 	return tableWithPayers(ctx, s, filtered(ctx, s.books.ListSchedules, q.planFilter()),
 		func(each installment.Schedule) (string, installment.PayerID) { return string(each.ID), each.Payer },
 		func(r *record, each installment.Schedule) {
@@ -104,7 +104,7 @@ func (s *Service) exportSchedules(ctx context.Context, q *Query) (table, error) 
 		})
 }
 
-func (s *Service) exportPayers(ctx context.Context, q *Query) (table, error) {
+func (s *Service) exportPayers(ctx context.Context, q *Query) (Table, error) {
 	filter := books.PayerFilter{ExternalID: q.Text("external_id"), Unmatched: q.flag("unmatched")}
 
 	return tableOf(filtered(ctx, s.books.ListPayers, filter), func(r *record, p installment.Payer) {
@@ -118,7 +118,7 @@ func (s *Service) exportPayers(ctx context.Context, q *Query) (table, error) {
 }
 
 // exportMethods leaves the token out: a viewer must not learn how to charge.
-func (s *Service) exportMethods(ctx context.Context, q *Query) (table, error) {
+func (s *Service) exportMethods(ctx context.Context, q *Query) (Table, error) {
 	return tableWithPayers(ctx, s, filtered(ctx, s.books.ListMethods, books.MethodFilter{Payer: q.payer(), Blocked: q.flag("blocked")}),
 		func(m installment.Method) (string, installment.PayerID) { return string(m.ID), m.Payer },
 		func(r *record, m installment.Method) {

@@ -21,7 +21,7 @@ func partsOf[Line, T any](lines []Line, split func(Line) (money.Currency, []T)) 
 	return all
 }
 
-func (s *Service) exportToday(ctx context.Context, q *Query) (table, error) {
+func (s *Service) exportToday(ctx context.Context, q *Query) (Table, error) {
 	report, err := s.Today(ctx, q.Date("date"))
 
 	return tableOf(whole(report.Lines, err), func(r *record, line TodayLine) {
@@ -34,7 +34,7 @@ func (s *Service) exportToday(ctx context.Context, q *Query) (table, error) {
 	})
 }
 
-func (s *Service) exportAging(ctx context.Context, q *Query) (table, error) {
+func (s *Service) exportAging(ctx context.Context, q *Query) (Table, error) {
 	report, err := s.Aging(ctx, q.Date("as_of"))
 
 	return tableOf(whole(report.Lines, err), func(r *record, line AgingLine) {
@@ -47,11 +47,11 @@ func (s *Service) exportAging(ctx context.Context, q *Query) (table, error) {
 	})
 }
 
-func (s *Service) exportTodayRows(ctx context.Context, q *Query) (table, error) {
+func (s *Service) exportTodayRows(ctx context.Context, q *Query) (Table, error) {
 	return tableOf(filtered(ctx, s.TodayRows, q.TodayFilter()), fillRow)
 }
 
-func (s *Service) exportAgingRows(ctx context.Context, q *Query) (table, error) {
+func (s *Service) exportAgingRows(ctx context.Context, q *Query) (Table, error) {
 	return tableOf(filtered(ctx, s.AgingRows, q.AgingFilter()), fillRow)
 }
 
@@ -67,7 +67,7 @@ func fillRow(r *record, row Row) {
 	r.text("status_now", string(row.Status))
 }
 
-func (s *Service) exportCollections(ctx context.Context, q *Query) (table, error) {
+func (s *Service) exportCollections(ctx context.Context, q *Query) (Table, error) {
 	report, err := s.Collections(ctx, q.Period())
 	days := partsOf(report.Lines, func(l CollectionsLine) (money.Currency, []CollectionsDay) { return l.Currency, l.Days })
 
@@ -82,7 +82,7 @@ func (s *Service) exportCollections(ctx context.Context, q *Query) (table, error
 	})
 }
 
-func (s *Service) exportRecovery(ctx context.Context, q *Query) (table, error) {
+func (s *Service) exportRecovery(ctx context.Context, q *Query) (Table, error) {
 	report, err := s.Recovery(ctx, q.Period())
 	reasons := partsOf(report.Lines, func(l RecoveryLine) (money.Currency, []RecoveryReason) { return l.Currency, l.Reasons })
 
@@ -96,7 +96,7 @@ func (s *Service) exportRecovery(ctx context.Context, q *Query) (table, error) {
 	})
 }
 
-func (s *Service) exportForecast(ctx context.Context, _ *Query) (table, error) {
+func (s *Service) exportForecast(ctx context.Context, _ *Query) (Table, error) {
 	report, err := s.Forecast(ctx)
 	weeks := partsOf(report.Lines, func(l ForecastLine) (money.Currency, []ForecastWeek) { return l.Currency, l.Weeks })
 
@@ -110,7 +110,7 @@ func (s *Service) exportForecast(ctx context.Context, _ *Query) (table, error) {
 	})
 }
 
-func (s *Service) exportRollForward(ctx context.Context, q *Query) (table, error) {
+func (s *Service) exportRollForward(ctx context.Context, q *Query) (Table, error) {
 	report, err := s.RollForward(ctx, q.Period())
 
 	return tableOf(whole(report.Lines, err), func(r *record, line RollForwardLine) {
@@ -132,7 +132,7 @@ func (s *Service) exportRollForward(ctx context.Context, q *Query) (table, error
 	})
 }
 
-func (s *Service) exportJournal(ctx context.Context, q *Query) (table, error) {
+func (s *Service) exportJournal(ctx context.Context, q *Query) (Table, error) {
 	type line struct {
 		JournalEntry
 		Posting

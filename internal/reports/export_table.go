@@ -50,7 +50,7 @@ func (r *record) payer(party Party) {
 }
 
 // tableOf reads a list's first page. The header comes from filling in a zero item.
-func tableOf[T any](list func(books.Paging) (books.Page[T], error), fill func(*record, T)) (table, error) {
+func tableOf[T any](list func(books.Paging) (books.Page[T], error), fill func(*record, T)) (Table, error) {
 	var (
 		blank record
 		zero  T
@@ -60,7 +60,7 @@ func tableOf[T any](list func(books.Paging) (books.Page[T], error), fill func(*r
 
 	first, err := list(books.Paging{Limit: maxLimit})
 
-	return table{header: blank.headings, rows: func(write func(...sheet.Value) error) error {
+	return Table{header: blank.headings, rows: func(write func(...sheet.Value) error) error {
 		var row record
 
 		return walk(func(paging books.Paging) (books.Page[T], error) {
@@ -84,6 +84,11 @@ func tableOf[T any](list func(books.Paging) (books.Page[T], error), fill func(*r
 	}}, err
 }
 
+// TableOf makes a table of another package's list. Fill gives each cell with its heading.
+func TableOf[T any](list func(books.Paging) (books.Page[T], error), fill func(item T, add func(string, sheet.Value))) (Table, error) {
+	return tableOf(list, func(r *record, item T) { fill(item, r.add) })
+}
+
 // whole is a list that is in memory already.
 func whole[T any](items []T, err error) func(books.Paging) (books.Page[T], error) {
 	return func(books.Paging) (books.Page[T], error) { return books.Page[T]{Items: items}, err }
@@ -99,7 +104,7 @@ func filtered[F, T any](
 func tableWithPayers[T any](
 	ctx context.Context, s *Service, list func(books.Paging) (books.Page[T], error),
 	ids func(T) (string, installment.PayerID), fill func(*record, T),
-) (table, error) {
+) (Table, error) {
 	var parties map[installment.PayerID]Party
 
 	return tableOf(func(paging books.Paging) (books.Page[T], error) {

@@ -22,6 +22,8 @@ type Query struct {
 	values   map[string][]string
 	read     map[string]bool
 	problems ops.Invalid
+	// strict is set once a name alone has a meaning, so that a misspelt one must not be passed over.
+	strict bool
 	// lastDay is the day that a file is named after.
 	lastDay calendar.Date
 }
@@ -36,8 +38,8 @@ func (q *Query) Err() error {
 	problems := slices.Clone(q.problems)
 
 	for _, name := range slices.Sorted(maps.Keys(q.values)) {
-		if !q.read[name] && strings.Join(q.values[name], "") != "" {
-			problems = append(problems, ops.FieldError{Field: fmt.Sprintf("%.64s", name), Reason: "is not a filter of this list"})
+		if !q.read[name] && (q.strict || strings.Join(q.values[name], "") != "") {
+			problems = append(problems, ops.FieldError{Field: fmt.Sprintf("%.64s", name), Reason: "is not a known parameter"})
 		}
 	}
 
@@ -91,6 +93,14 @@ func (q *Query) flag(name string) bool {
 
 		return false, errors.New("must be true or false")
 	})
+}
+
+// Switch reads an option that is on if it is named with no value, as in ?dry_run.
+func (q *Query) Switch(name string) bool {
+	_, named := q.values[name]
+	q.strict = true
+
+	return q.flag(name) || named && q.Text(name) == ""
 }
 
 func (q *Query) currency() money.Currency   { return parsed(q, "currency", money.ParseCurrency) }

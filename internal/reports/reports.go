@@ -7,6 +7,7 @@ package reports
 import (
 	"context"
 	"fmt"
+	"maps"
 	"time"
 
 	"gorm.io/gorm"
@@ -45,6 +46,7 @@ type Service struct {
 	zone     *time.Location
 	accounts config.Accounts
 
+	exporters  map[string]exporter
 	sources    []Source
 	dismissers map[ExceptionKind]Dismisser
 }
@@ -53,7 +55,7 @@ type Service struct {
 func New(db *persistence.DB, store *books.Store, options Options) *Service {
 	s := &Service{db: db, books: store, ops: options.Ops, now: options.Now, zone: options.Zone, accounts: options.Accounts}
 	s.sources = []Source{s.unmatchedCharges, s.blockedMethods}
-	s.dismissers = map[ExceptionKind]Dismisser{}
+	s.dismissers, s.exporters = map[ExceptionKind]Dismisser{}, maps.Clone(exporters)
 
 	return s
 }

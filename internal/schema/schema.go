@@ -8,7 +8,9 @@ import (
 	"github.com/tranche-billing/tranche/internal/auth"
 	"github.com/tranche-billing/tranche/internal/books"
 	"github.com/tranche-billing/tranche/internal/feed"
+	"github.com/tranche-billing/tranche/internal/imports"
 	"github.com/tranche-billing/tranche/internal/mail"
+	"github.com/tranche-billing/tranche/internal/payouts"
 	"github.com/tranche-billing/tranche/internal/portal"
 	"github.com/tranche-billing/tranche/internal/webhook"
 	"github.com/tranche-billing/tranche/persistence"
@@ -18,6 +20,7 @@ import (
 func Migrate(ctx context.Context, db *persistence.DB) (*persistence.Store, error) {
 	for _, migrate := range []func(context.Context, *persistence.DB) error{
 		books.Migrate, audit.Migrate, auth.Migrate, feed.Migrate, webhook.Migrate, portal.Migrate, mail.Migrate,
+		imports.Migrate, payouts.Migrate,
 	} {
 		if err := migrate(ctx, db); err != nil {
 			return nil, err

@@ -1,0 +1,38 @@
+package api
+
+import (
+	"context"
+	"io"
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/tranche-billing/tranche/internal/imports"
+	"github.com/tranche-billing/tranche/internal/reports"
+)
+
+func (s *server) importRoutes(e *echo.Echo) {
+	const all = "/v1/imports"
+
+	add := func(r route, kind imports.Kind, names string) {
+		upload(s, e, r, names, func(q *reports.Query) imports.Options {
+			return imports.Options{
+				Options: readOptions(q), DryRun: q.Switch("dry_run"), Hold: q.Switch("hold"), Reason: q.Text("reason"),
+				Overpay: kind == imports.Payments && q.Switch("overpay"),
+			}
+		}, func(ctx context.Context, file io.Reader, options imports.Options) (imports.Result, error) {
+			return s.Imports.Upload(ctx, kind, file, options)
+		})
+	}
+
+	add(route{id: "importPlans", path: all, summary: "Import plans from a file, all or nothing"}, imports.Plans, "dry_run hold reason")
+	add(route{id: "importPayments", path: all + "/payments", summary: "Post cheques and wires from a file"}, imports.Payments, "dry_run hold overpay reason")
+
+	post(s, route{id: "confirmImport", path: all + "/{id}/confirm", summary: "Accept an import that was held", status: http.StatusAccepted}, onID(s.Imports.Confirm))
+	get(s, route{id: "getImport", path: all + "/{id}", summary: "Get an import, with its progress"},
+		func(ctx context.Context, in *byID) (imports.Import, error) { return s.Imports.Import(ctx, in.ID) })
+	get(s, route{id: "listImports", path: all, summary: "List imports, newest first"},
+		func(ctx context.Context, in *Cursor) (list[imports.Import], error) {
+			return asList(s.Imports.Imports(ctx, in.paging()))
+		})
+}

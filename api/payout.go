@@ -1,0 +1,55 @@
+package api
+
+import (
+	"context"
+	"io"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/tranche-billing/tranche/internal/payouts"
+	"github.com/tranche-billing/tranche/internal/reports"
+	"github.com/tranche-billing/tranche/internal/sheet"
+)
+
+type statementOptions struct {
+	request payouts.Request
+	reading sheet.Options
+}
+
+type payoutLinesQuery struct {
+	ID      string          `path:"id" maxLength:"64"`
+	Outcome payouts.Outcome `query:"outcome" enum:"matched,only_here,only_there,amount_differs"`
+	Cursor
+}
+
+func (s *server) payoutRoutes(e *echo.Echo) {
+	const all = "/v1/payouts"
+
+	upload(s, e, route{id: "matchPayout", path: all, summary: "Match a settlement file with the ledger"}, "gateway from to dry_run reason",
+		func(q *reports.Query) statementOptions {
+			return statementOptions{
+				payouts.Request{Gateway: q.Text("gateway"), From: q.Text("from"), To: q.Text("to"), DryRun: q.Switch("dry_run"), Reason: q.Text("reason")},
+				readOptions(q),
+			}
+		},
+		func(ctx context.Context, file io.Reader, options statementOptions) (payouts.Payout, error) {
+			return s.Payouts.Upload(ctx, options.request, file, options.reading)
+		})
+
+	post(s, route{id: "fetchPayout", path: all + "/fetch", summary: "Match a gateway's balance transactions with the ledger"},
+		onID(func(ctx context.Context, _ string, in payouts.FetchRequest) (payouts.Payout, error) {
+			return s.Payouts.Fetch(ctx, in)
+		}))
+	post(s, route{id: "deletePayout", path: all + "/{id}/delete", summary: "Forget a payout and its differences"}, onID(s.Payouts.Delete))
+
+	get(s, route{id: "getPayout", path: all + "/{id}", summary: "Get a payout's totals"},
+		func(ctx context.Context, in *byID) (payouts.Payout, error) { return s.Payouts.Payout(ctx, in.ID) })
+	get(s, route{id: "listPayouts", path: all, summary: "List payouts, newest first"},
+		func(ctx context.Context, in *Cursor) (list[payouts.Payout], error) {
+			return asList(s.Payouts.Payouts(ctx, in.paging()))
+		})
+	get(s, route{id: "listPayoutLines", path: all + "/{id}/lines", summary: "List a payout's lines"},
+		func(ctx context.Context, in *payoutLinesQuery) (list[payouts.Line], error) {
+			return asList(s.Payouts.Lines(ctx, in.ID, in.Outcome, in.paging()))
+		})
+}

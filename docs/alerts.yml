@@ -1,0 +1,24 @@
+# Example Prometheus rules. operations.md says what to do about each.
+groups:
+  - name: tranche
+    rules:
+      - alert: TrancheNodeUnready
+        expr: tranche_ready == 0 or up{job="tranche"} == 0
+        for: 2m
+      - alert: TrancheCollectionLate
+        expr: max by (gateway) (tranche_oldest_due_seconds) > 1800 and on () max(tranche_collection_paused) == 0
+        for: 5m
+      - alert: TrancheCollectionStopped
+        expr: max(tranche_collection_paused) == 1
+        for: 4h
+      - alert: TrancheGatewayDown
+        expr: min by (gateway) (tranche_gateway_up) == 0
+        for: 5m
+      - alert: TrancheOutcomesUnknown
+        expr: max(tranche_installments{status="unknown"}) > 0
+        for: 2h
+      - alert: TranchePartitionsUnowned
+        expr: sum(tranche_partitions) < 16
+        for: 2m
+      - alert: TrancheDeadLetters
+        expr: increase(tranche_dead_letters_total[15m]) > 0

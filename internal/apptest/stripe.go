@@ -1,0 +1,34 @@
+package apptest
+
+import (
+	"testing"
+	"time"
+
+	"github.com/tranche-billing/tranche/internal/app"
+	"github.com/tranche-billing/tranche/internal/config"
+	"github.com/tranche-billing/tranche/internal/gateway/fakestripe"
+)
+
+const stripeToken = "cus_1:pm_1"
+
+// StripeCard is a payment method that succeeds on the gateway "stripe".
+var StripeCard = Object{"gateway": "stripe", "token": stripeToken}
+
+// StartWithStripe is [Start] with a second gateway, "stripe", and returns its other end.
+func StartWithStripe(t testing.TB) (*Service, *fakestripe.Server) {
+	t.Helper()
+
+	var stripe *fakestripe.Server
+
+	s := Start(t, Options{Configure: func(o *app.Options) {
+		stripe = fakestripe.New(o.Clock.Now)
+		stripe.Save(stripeToken, fakestripe.Method{})
+
+		o.Config.Gateways["stripe"] = config.Gateway{
+			Type: config.Stripe, URL: Serve(t, stripe), APIKey: fakestripe.APIKey, Secret: fakestripe.WebhookSecret,
+			Concurrency: 16, Timeout: 30 * time.Second, KeyLifetime: 24 * time.Hour,
+		}
+	}})
+
+	return s, stripe
+}

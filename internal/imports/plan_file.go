@@ -1,0 +1,144 @@
+package imports
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/domain/money"
+	"github.com/tranche-billing/tranche/domain/terms"
+	"github.com/tranche-billing/tranche/internal/ops"
+	"github.com/tranche-billing/tranche/internal/sheet"
+)
+
+var (
+	planID     = sheet.Column{Name: "plan_id"}
+	payerID    = sheet.Column{Name: "payer_id"}
+	payerName  = sheet.Column{Name: "payer_name", Optional: true}
+	payerEmail = sheet.Column{Name: "payer_email", Optional: true}
+	gateway    = sheet.Column{Name: "gateway"}
+	token      = sheet.Column{Name: "token"}
+	methodKind = sheet.Column{Name: "method_kind", Optional: true}
+	mandate    = sheet.Column{Name: "mandate", Optional: true}
+	currency   = sheet.Column{Name: "currency"}
+	amount     = sheet.Column{Name: "amount", Kind: sheet.Amount}
+	dueDate    = sheet.Column{Name: "due_date", Kind: sheet.Date}
+	paid       = sheet.Column{Name: "paid", Kind: sheet.Amount, Optional: true}
+
+	planLayout = sheet.Layout{planID, payerID, payerName, payerEmail, gateway, token, methodKind, mandate, currency, amount, dueDate, paid}
+
+	columnOfField = map[string]sheet.Column{
+		"external_id": planID, "payer.external_id": payerID, "payer.name": payerName, "payer.email": payerEmail,
+		"payment_method.gateway": gateway, "payment_method.token": token, "payment_method.kind": methodKind, "payment_method.mandate": mandate,
+	}
+)
+
+// planFile gathers rows into plans, which need not be next to each other.
+type planFile struct {
+	ops *ops.Service
+
+	plans []ops.ImportedPlan
+	// lines has each plan's first, and places each plan's index.
+	lines  []int
+	places map[string]int
+	// spoiled marks the plans that have a bad row.
+	spoiled map[string]bool
+}
+
+func (f *planFile) take(row *sheet.Row, r *reading) {
+	plan := ops.ImportedPlan{
+		ExternalID: row.Text(planID), Currency: row.Currency(currency),
+		Payer: ops.PayerInput{ExternalID: row.Text(payerID), Name: row.Text(payerName), Email: row.Text(payerEmail)},
+		Method: ops.MethodInput{
+			Gateway: row.Text(gateway), Token: installment.Token(row.Text(token)),
+			Kind: installment.MethodKind(strings.ToLower(row.Text(methodKind))), Mandate: row.Text(mandate),
+		},
+	}
+	item := ops.ImportedRow{DueDate: row.Date(dueDate), Amount: positiveAmount(row, plan.Currency, r.Totals), Paid: row.Amount(paid, plan.Currency)}
+
+	if item.Paid < 0 || item.Paid > item.Amount && item.Amount > 0 {
+		row.Reject(paid, "must be from zero to the row's amount")
+	}
+
+	for _, problem := range f.ops.CheckImported(&plan) {
+		row.Reject(columnOfField[problem.Field], problem.Reason)
+	}
+
+	place, begun := f.places[plan.ExternalID]
+	if begun && row.OK() {
+		f.checkAgainst(place, plan, item, row)
+	}
+
+	if !row.OK() {
+		if f.spoiled == nil {
+			f.spoiled = map[string]bool{}
+		}
+
+		f.spoiled[plan.ExternalID] = true
+
+		return
+	}
+
+	if !begun {
+		place = len(f.plans)
+		f.places[plan.ExternalID], f.plans, f.lines = place, append(f.plans, plan), append(f.lines, row.Line)
+	}
+
+	// A detail may be given on any one of a plan's rows.
+	kept := &f.plans[place]
+	kept.Payer.Name, kept.Payer.Email = cmp.Or(kept.Payer.Name, plan.Payer.Name), cmp.Or(kept.Payer.Email, plan.Payer.Email)
+	kept.Method.Kind, kept.Method.Mandate = cmp.Or(kept.Method.Kind, plan.Method.Kind), cmp.Or(kept.Method.Mandate, plan.Method.Mandate)
+	kept.Installments = append(kept.Installments, item)
+
+	r.Totals[plan.Currency] += item.Amount
+	r.Paid[plan.Currency] += item.Paid
+}
+
+// checkAgainst holds a row to the earlier rows of its plan.
+func (f *planFile) checkAgainst(place int, plan ops.ImportedPlan, item ops.ImportedRow, row *sheet.Row) {
+	first := &f.plans[place]
+
+	agree := func(column sheet.Column, agrees bool) {
+		if !agrees {
+			row.Reject(column, fmt.Sprintf("differs from line %d, which is the same plan", f.lines[place]))
+		}
+	}
+
+	agree(payerID, plan.Payer.ExternalID == first.Payer.ExternalID)
+	agree(gateway, plan.Method.Gateway == first.Method.Gateway)
+	agree(token, plan.Method.Token == first.Method.Token)
+	agree(currency, plan.Currency == first.Currency)
+	agree(methodKind, plan.Method.Kind == first.Method.Kind || plan.Method.Kind == "" || first.Method.Kind == "")
+
+	total := item.Amount
+	for _, earlier := range first.Installments {
+		total += earlier.Amount
+	}
+
+	switch {
+	case len(first.Installments) == terms.MaxInstallments:
+		row.Reject(planID, fmt.Sprintf("a plan may have at most %d installments", terms.MaxInstallments))
+	case total > money.MaxAmount:
+		row.Reject(amount, "takes the plan's total past "+plan.Currency.Format(money.MaxAmount))
+	case slices.Contains(first.Installments, item):
+		row.Reject(dueDate, "repeats another row of this plan, and would be charged twice: delete it, or add the two amounts in one row")
+	}
+}
+
+// positiveAmount reads the amount column, and sees that the file's total has room for it.
+func positiveAmount(row *sheet.Row, in money.Currency, totals Totals) money.Amount {
+	read := row.Amount(amount, in)
+
+	switch {
+	case in == "": // the currency is at fault, and is reported
+	case read <= 0:
+		row.Reject(amount, "must be more than zero")
+	case read > money.MaxAmount || read > math.MaxInt64-totals[in]:
+		row.Reject(amount, "is too large")
+	}
+
+	return read
+}

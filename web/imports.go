@@ -1,0 +1,170 @@
+package web
+
+import (
+	"cmp"
+	"io"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/tranche-billing/tranche/domain/money"
+	"github.com/tranche-billing/tranche/internal/auth"
+	"github.com/tranche-billing/tranche/internal/imports"
+	"github.com/tranche-billing/tranche/internal/sheet"
+	"github.com/tranche-billing/tranche/web/internal/ui"
+)
+
+var importsLink = ui.Link{Label: "Imports", URL: "/imports"}
+
+func (s *site) routeImports() {
+	s.page("/imports", listImports)
+	s.page("/imports/:id", showImport)
+	s.route(http.MethodPost, "/imports/:id", auth.Operator, showImport)
+
+	s.uploadForm("/imports/plans", func(v *visit) error {
+		return v.checkFile(imports.Plans, "Import plans",
+			"One row for each installment: plan_id, payer_id, gateway, token, currency, amount, due_date, and optionally payer_name, payer_email, paid, method_kind and mandate.")
+	})
+	s.uploadForm("/imports/payments", func(v *visit) error {
+		return v.checkFile(imports.Payments, "Post cheques and wires", "One row for each payment: plan_id, amount, date and reference.",
+			ui.Field{Name: "overpay", Label: "Accept more than is owed, and hold the rest as overpaid", Kind: ui.CheckBox})
+	})
+}
+
+func listImports(v *visit) error {
+	found, err := v.imports.Imports(v.ctx, v.paging())
+	if err != nil {
+		return err
+	}
+
+	table := ui.Table{
+		Label:   "Imports",
+		Columns: []ui.Column{{Label: "File"}, {Label: "Status"}, {Label: "New", Number: true}, {Label: "By", Prose: true, Minor: true}, {Label: "When", Minor: true}},
+		Empty:   ui.Empty{Title: "Nothing has been imported", Help: "Bring in half-paid plans, or a day's cheques. You see the totals before anything is stored."},
+	}
+	for _, each := range found.Items {
+		table.Add(ui.Plain(words(each.Kind)).Bold().To(pathOf(each.ID)).Noted(counted(each.Rows, "row")), badge(each.Status),
+			ui.Plain(number(each.Items)), ui.Plain(each.CreatedBy), ui.Plain(v.moment(each.CreatedAt)))
+	}
+	v.paginate(&table, found.Next)
+
+	return v.show(ui.Page{Title: "Imports", Main: []ui.Block{table}, Actions: v.offer(auth.Operator,
+		ui.Link{Label: "Post cheques and wires", URL: "/imports/payments"}, ui.Link{Label: "Import plans", URL: "/imports/plans", Look: ui.Primary})})
+}
+
+func (v *visit) checkFile(kind imports.Kind, title, columns string, more ...ui.Field) error {
+	f := v.newUpload(columns, "Check the file", more...)
+	page := ui.Page{Title: title, Lead: "The file is checked first. Nothing enters the books until you confirm it.", Trail: []ui.Link{importsLink}}
+
+	return v.submitFile(page, f, func(file io.Reader, options sheet.Options) error {
+		held, err := v.imports.Upload(v.ctx, kind, file, imports.Options{Options: options, Hold: true, Overpay: f.ticked("overpay")})
+		if err != nil {
+			return err
+		}
+
+		return v.Redirect(http.StatusSeeOther, pathOf(held.ID))
+	})
+}
+
+func showImport(v *visit) error {
+	file, err := v.imports.Import(v.ctx, v.Param("id"))
+	if err != nil {
+		return err
+	}
+
+	page := ui.Page{
+		Title: "Import of " + string(file.Kind), Status: badge(file.Status), Lead: joined(file.CreatedBy, v.moment(file.CreatedAt)),
+		Trail: []ui.Link{importsLink}, Live: file.Status == imports.Running,
+		Main: append(importNotices(file), importFigures(file), ui.Titled("Control totals", controlTotals(file))),
+	}
+	if file.Status == imports.Held && file.Items > 0 {
+		page.Aside = []ui.Block{ui.Titled("The first, as read", firstItems(file))}
+	}
+	if !v.posted() && (file.Status != imports.Held || file.Items == 0 || !v.may(auth.Operator)) {
+		return v.show(page)
+	}
+
+	f := v.newForm(fields(reasonField()))
+	f.Buttons = []ui.Button{{Label: "Import " + counted(file.Items, strings.TrimSuffix(string(file.Kind), "s")), Look: ui.Primary}}
+
+	return v.submit(page, f, func() error {
+		if _, err := v.imports.Confirm(f.once(), file.ID, imports.Confirmation{Reason: f.text("reason")}); err != nil {
+			return err
+		}
+
+		return v.done(v.here(), "The import is accepted.")
+	})
+}
+
+func importNotices(file imports.Import) (notices []ui.Block) {
+	switch {
+	case file.Status == imports.Running:
+		notices = append(notices, ui.Meter{
+			Title: ui.Plain(number(file.Done) + " of " + number(file.Items) + " done").Noted("It goes on if you leave this page"),
+			Parts: []ui.Part{
+				{Series: ui.Series{Label: "Done", Tone: ui.Accent}, Size: int64(file.Done)},
+				{Series: ui.Series{Label: "Left", Tone: ui.Faint}, Size: int64(file.Items - file.Done)},
+			},
+		})
+	case file.Items == 0:
+		notices = append(notices, ui.Notice{Tone: ui.Info, Title: "Nothing is new.", Text: "All of this file is in the books already."})
+	case file.Status == imports.Held:
+		notices = append(notices, ui.Notice{Tone: ui.Info, Title: "Nothing is in the books yet.", Text: "Compare these totals with your own, and then confirm."})
+	}
+
+	if len(file.Ignored) > 0 {
+		notices = append(notices, ui.Notice{Tone: ui.Warning, Title: "Columns that were not read:", Text: strings.Join(file.Ignored, ", ")})
+	}
+	if file.Overtaken > 0 {
+		notices = append(notices, ui.Notice{
+			Tone: ui.Bad, Title: number(file.Overtaken) + " were left out.", Text: "Another request got in after the check. Upload the file again to see which.",
+		})
+	}
+
+	return notices
+}
+
+func importFigures(file imports.Import) ui.Figures {
+	figures := ui.Figures{
+		fact("Rows", number(file.Rows)), fact("New "+string(file.Kind), number(file.Items)),
+		fact("Already here", number(file.PlansUnchanged+file.PaymentsUnchanged)),
+	}
+	if file.Kind == imports.Plans {
+		figures = append(figures, fact("Charges on the day", number(file.DueToday)))
+	}
+
+	return figures
+}
+
+func controlTotals(file imports.Import) ui.Table {
+	table := amountTable("Control totals", "Currency", "Amount")
+	if file.Kind == imports.Plans {
+		table = amountTable("Control totals", "Currency", "Amount", "Already paid", "Still owed", "Charged on the day")
+	}
+
+	for _, in := range slices.Sorted(maps.Keys(file.Totals)) {
+		cells := []ui.Text{ui.Plain(string(in))}
+		for _, amount := range []money.Amount{file.Totals[in], file.Paid[in], file.Totals[in] - file.Paid[in], file.ChargedToday[in]} {
+			cells = append(cells, figure(in, amount, ""))
+		}
+		table.Add(cells[:len(table.Columns)]...)
+	}
+
+	return table
+}
+
+func firstItems(file imports.Import) (facts ui.Facts) {
+	const shown = 8
+
+	for _, plan := range file.Plans[:min(len(file.Plans), shown)] {
+		first := plan.Installments[0]
+		facts = append(facts, factOf(joined(plan.ExternalID, cmp.Or(plan.Payer.Name, plan.Payer.ExternalID)),
+			ui.Plain(plan.Currency.Format(first.Amount)+" on "+day(first.DueDate)).Noted("the first of "+number(len(plan.Installments)))))
+	}
+	for _, payment := range file.Payments[:min(len(file.Payments), shown)] {
+		facts = append(facts, factOf(payment.Reference, ui.Plain(payment.Currency.Format(payment.Amount)+" on "+day(payment.Date)).To(pathOf(payment.Plan))))
+	}
+
+	return facts
+}
