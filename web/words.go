@@ -179,7 +179,7 @@ var methodKinds = []ui.Option{
 
 // methodName shows enough of the token to tell a payer's methods apart.
 func methodName(method installment.Method) string {
-	return fmt.Sprintf("%s …%s at %s", labelOf(methodKinds, method.Kind), ending(method.Token, 4), method.Gateway)
+	return fmt.Sprintf("%s …%s at %s", labelOf(methodKinds, method.Kind), method.Token.End(), method.Gateway)
 }
 
 func labelOf[Name ~string](options []ui.Option, name Name) string {

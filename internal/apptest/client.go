@@ -2,6 +2,7 @@ package apptest
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"io"
 	"net/http"
@@ -22,6 +23,15 @@ type Client struct {
 	URL string
 	// Key is the API key, and IdempotencyKey is sent if it is set.
 	Key, IdempotencyKey string
+
+	via *http.Client
+}
+
+// Through returns a client that sends by another HTTP client, such as one with cookies.
+func (c Client) Through(via *http.Client) Client {
+	c.via = via
+
+	return c
 }
 
 // As returns a client with another API key.
@@ -100,7 +110,7 @@ func (c Client) Do(request *http.Request) Response {
 
 // Try sends a request to a service that may be down.
 func (c Client) Try(request *http.Request) (Response, error) {
-	response, err := httpClient.Do(request)
+	response, err := cmp.Or(c.via, httpClient).Do(request)
 	if err != nil {
 		return Response{}, err
 	}

@@ -2,7 +2,9 @@ package browser
 
 import (
 	"context"
+	"fmt"
 	"os"
+	"path/filepath"
 
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
@@ -88,4 +90,23 @@ func (p *Page) Screenshot(file string) {
 
 	const lossless = 100
 	require.NoError(p.t, os.WriteFile(file, run(p, "take a screenshot", chromedp.FullScreenshot(lossless)), 0o644))
+}
+
+// Inspect is [Page.Check] narrow and dark, and then wide and light. It keeps a picture of each
+// under that name in the folder at TRANCHE_TEST_SCREENSHOTS, if that is set.
+func (p *Page) Inspect(name string) {
+	p.t.Helper()
+
+	for _, look := range []struct {
+		size   Size
+		scheme Scheme
+	}{{Phone, Dark}, {Desktop, Light}} {
+		p.Resize(look.size)
+		p.Prefer(look.scheme)
+		p.Check()
+
+		if folder := os.Getenv("TRANCHE_TEST_SCREENSHOTS"); folder != "" {
+			p.Screenshot(filepath.Join(folder, fmt.Sprintf("%s-%s.png", name, look.scheme)))
+		}
+	}
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/tranche-billing/tranche/domain/terms"
 	"github.com/tranche-billing/tranche/internal/app"
 	"github.com/tranche-billing/tranche/internal/client"
-	"github.com/tranche-billing/tranche/internal/gateway/sandbox"
 	"github.com/tranche-billing/tranche/internal/ops"
 )
 
@@ -21,6 +20,8 @@ const (
 	stepDays     = 10
 	plansPerStep = 24
 	schedules    = 12
+	// looseDays are the last, in which the loose ends come about.
+	looseDays = 4
 )
 
 type plan struct {
@@ -35,7 +36,7 @@ type plan struct {
 // liveHistory signs up payers every few days, and has staff do what they do.
 func (d *demo) liveHistory(ctx context.Context, _ *app.App) error {
 	bar := d.progress(historyDays, fmt.Sprintf("Living through %d days on the test clock", historyDays))
-	today := calendar.DateOf(time.Now(), time.UTC)
+	end := calendar.DateOf(time.Now(), time.UTC).AddDays(-looseDays)
 
 	if err := d.openSchedules(ctx); err != nil {
 		return err
@@ -43,7 +44,7 @@ func (d *demo) liveHistory(ctx context.Context, _ *app.App) error {
 
 	var plans []plan
 
-	for day := calendar.DateOf(d.now(), time.UTC); day < today; day = day.AddDays(stepDays) {
+	for day := calendar.DateOf(d.now(), time.UTC); day < end; day = day.AddDays(stepDays) {
 		opened, err := d.openPlans(ctx, len(plans), day)
 		if err != nil {
 			return err
@@ -53,7 +54,7 @@ func (d *demo) liveHistory(ctx context.Context, _ *app.App) error {
 			d.takeCalls(ctx, plans[len(plans)-4*plansPerStep:])
 		}
 
-		if err := d.moveClock(ctx, min(day.AddDays(stepDays), today).At(0, time.UTC)); err != nil {
+		if err := d.moveClock(ctx, min(day.AddDays(stepDays), end).At(0, time.UTC)); err != nil {
 			return err
 		}
 
@@ -146,35 +147,4 @@ func (d *demo) takeCalls(ctx context.Context, plans []plan) {
 
 func try[In any](ctx context.Context, d *demo, path string, body In) {
 	_, _ = client.Post[client.Empty](ctx, d.api, path, body)
-}
-
-// leaveLooseEnds makes sure that the rarer kinds of exception are in the queue too.
-func (d *demo) leaveLooseEnds(ctx context.Context, next int) error {
-	today := calendar.DateOf(d.now(), time.UTC)
-
-	overpaid, err := client.Post[plan](ctx, d.api, "/v1/plans", d.planFor(next, today))
-	if err != nil {
-		return err
-	}
-
-	payment := ops.PaymentInput{Amount: overpaid.Balance + 5_000, Reference: "wire 20417", Overpay: true}
-	if _, err := client.Post[client.Empty](ctx, d.api, "/v1/plans/"+overpaid.ID+"/payments", payment); err != nil {
-		return err
-	}
-
-	silent := customerNumber(next+1).paying(sandbox.Unknown, installment.Card)
-	if _, err := client.Post[client.Empty](ctx, d.api, "/v1/installments", d.invoiceFor(silent, next+1)); err != nil {
-		return err
-	}
-
-	// A charge that the books know nothing of, as after a restore. The next start finds it.
-	stranger := customerNumber(7)
-	_, err = d.options.Sandbox.Charge(ctx, installment.Request{
-		Installment: "inst_01JGFJJZ00XK7Q2M5T8B3N6W9R_1", Attempt: 1, Amount: 18_500, Currency: "USD", Token: sandbox.OK, Payer: stranger.payer.ExternalID,
-	})
-	if err != nil {
-		return err
-	}
-
-	return d.moveClock(ctx, time.Now().Truncate(time.Second))
 }

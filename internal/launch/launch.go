@@ -133,6 +133,11 @@ func (n *Node) Stop() error {
 		return nil
 	}
 
+	return n.Wait()
+}
+
+// Wait returns once the node has ended, with an error unless its status was 0.
+func (n *Node) Wait() error {
 	<-n.ended
 
 	return n.err

@@ -55,6 +55,13 @@ func MariaDB(t testing.TB) string {
 	return create(t, "MariaDB", "TRANCHE_TEST_MARIADB")
 }
 
+// Group returns the DSN of an empty database on the replicated servers at TRANCHE_TEST_GROUP.
+func Group(t testing.TB) string {
+	t.Helper()
+
+	return create(t, "MySQL Group Replication", "TRANCHE_TEST_GROUP")
+}
+
 // Absent ends a test that lacks what it needs, and says how to get it.
 // It skips the test, except in CI, where nothing may be skipped.
 func Absent(t testing.TB, what, how string) {

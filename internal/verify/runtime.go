@@ -16,7 +16,7 @@ import (
 func (r *run) outbox(_ context.Context, tx *gorm.DB) error {
 	calls := map[string]int{}
 
-	err := eachRow(tx, func(actor string) { calls[actor]++ }, "SELECT actor FROM runtime_outbox WHERE request = ?", protocol.Call{}.MessageName())
+	err := eachRow(tx, func(row struct{ Actor string }) { calls[row.Actor]++ }, "SELECT actor FROM runtime_outbox WHERE request = ?", protocol.Call{}.MessageName())
 	if err != nil {
 		return err
 	}

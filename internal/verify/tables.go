@@ -14,7 +14,7 @@ import (
 
 // found makes a finding of each id that a query selects.
 func (r *run) found(tx *gorm.DB, check Check, problem, query string, values ...any) error {
-	return eachRow(tx, func(id string) { expect(r, false, check, id, "%s", problem) }, query, values...)
+	return eachRow(tx, func(row struct{ ID string }) { expect(r, false, check, row.ID, "%s", problem) }, query, values...)
 }
 
 func (r *run) orphans(_ context.Context, tx *gorm.DB) error {
@@ -28,7 +28,7 @@ func (r *run) orphans(_ context.Context, tx *gorm.DB) error {
 		{"schedules", "id", "method_id", "payment_methods"},
 	} {
 		err := r.found(tx, Rows, fmt.Sprintf("is in %s, with a %s that is not in %s", link.table, link.column, link.parent),
-			fmt.Sprintf("SELECT DISTINCT c.%s FROM %s c LEFT JOIN %s p ON p.id = c.%s WHERE p.id IS NULL", link.id, link.table, link.parent, link.column))
+			fmt.Sprintf("SELECT DISTINCT c.%s AS id FROM %s c LEFT JOIN %s p ON p.id = c.%s WHERE p.id IS NULL", link.id, link.table, link.parent, link.column))
 		if err != nil {
 			return err
 		}

@@ -124,6 +124,7 @@ func expect[ID ~string](r *run, well bool, check Check, subject ID, format strin
 }
 
 // eachRow streams a query's rows.
+// Row must be a struct: given anything else, gorm reads on to the last row.
 func eachRow[Row any](tx *gorm.DB, visit func(Row), query string, values ...any) error {
 	rows, err := tx.Raw(query, values...).Rows()
 	if err != nil {

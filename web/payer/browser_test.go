@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -22,22 +21,6 @@ import (
 	"github.com/tranche-billing/tranche/internal/gateway/fakestripe"
 )
 
-// inspect checks the page wide and light, and narrow and dark. With TRANCHE_TEST_SCREENSHOTS it keeps both in that folder.
-func inspect(page *browser.Page, name string) {
-	for _, look := range []struct {
-		size   browser.Size
-		scheme browser.Scheme
-	}{{browser.Phone, browser.Dark}, {browser.Desktop, browser.Light}} {
-		page.Resize(look.size)
-		page.Prefer(look.scheme)
-		page.Check()
-
-		if folder := os.Getenv("TRANCHE_TEST_SCREENSHOTS"); folder != "" {
-			page.Screenshot(filepath.Join(folder, fmt.Sprintf("%s-%s.png", name, look.scheme)))
-		}
-	}
-}
-
 func TestAPayerSeesTheirScheduleAndPaysWhatWasDeclined(t *testing.T) {
 	const name = `Zoë <b>O'Hara</b> & Co`
 
@@ -52,7 +35,7 @@ func TestAPayerSeesTheirScheduleAndPaysWhatWasDeclined(t *testing.T) {
 	link := makeLink(s, plan.PayerID, nil)
 	page := browser.Open(t, s.URL)
 	page.Go(link.URL)
-	inspect(page, "declined")
+	page.Inspect("declined")
 
 	assert.Equal(t, "Sample Shop Your payments "+name, page.Text("header"))
 	assert.Contains(t, page.Text("main"), "$40.00 paid · $80.00 left Next payment, due 10 Feb 2027 $40.00 Declined We try again on 11 Feb 2027")
@@ -122,7 +105,7 @@ func TestAPayerReplacesARefusedCardOnStripesPage(t *testing.T) {
 	link := makeLink(s, plan.PayerID, nil)
 	page := browser.Open(t, s.URL)
 	page.Go(link.URL)
-	inspect(page, "refused")
+	page.Inspect("refused")
 	assert.Contains(t, page.Text("main"), "Refused by your bank")
 	assert.NotContains(t, page.Text("section:first-of-type"), "now", "a stolen card is not offered")
 

@@ -1,0 +1,192 @@
+package sim
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/internal/gateway"
+)
+
+const pageSize = 5
+
+var errTimedOut = errors.New("the call timed out")
+
+// bank is the gateway. It forgets a key the moment that it may.
+type bank struct {
+	gateway.Gateway // for the calls that the simulation never makes
+
+	w         *world
+	limits    gateway.Limits
+	charges   []*charge
+	events    []installment.Charge
+	downUntil time.Time
+}
+
+type charge struct {
+	installment.Charge
+
+	key  string
+	made time.Time
+}
+
+func newBank(w *world) *bank {
+	return &bank{w: w, limits: gateway.Limits{
+		KeyLifetime: pick(w, 0, 24*time.Hour, 24*time.Hour, 24*time.Hour), Timeout: 30 * time.Second, Concurrency: pick(w, 2, 64), Lookups: true,
+	}}
+}
+
+func (b *bank) Limits() gateway.Limits { return b.limits }
+
+func (b *bank) down() bool { return b.w.storm && b.w.clock.Real().Before(b.downUntil) }
+
+func (b *bank) Charge(_ context.Context, request installment.Request) (installment.Charge, error) {
+	w := b.w
+	w.checkCall(request)
+
+	switch {
+	case b.down() || w.fault(0.05):
+		w.note("call refused", request.Key())
+
+		return installment.Charge{}, gateway.ErrNotSent
+	case w.fault(0.08):
+		w.note("request lost", request.Key())
+	case w.fault(0.08):
+		w.late = append(w.late, func() { w.note("request came late", b.take(request).ID) })
+	case w.fault(0.15):
+		w.note("answer lost", b.take(request).ID)
+	default:
+		return b.take(request), nil
+	}
+
+	return installment.Charge{}, errTimedOut
+}
+
+func (b *bank) take(request installment.Request) installment.Charge {
+	w, now := b.w, b.w.clock.Now()
+
+	for _, c := range b.charges {
+		if c.key == request.Key() && now.Before(c.made.Add(b.limits.KeyLifetime)) && w.removed != idempotencyKey {
+			w.note("resend", c.key)
+
+			return c.Charge
+		}
+	}
+
+	w.checkNewCharge(request)
+
+	c := &charge{key: request.Key(), made: now, Charge: installment.Charge{
+		ID: fmt.Sprint("ch_", len(b.charges)), Installment: request.Installment, Attempt: request.Attempt,
+		Payer: request.Payer, Amount: request.Amount, Currency: request.Currency,
+	}}
+	b.charges = append(b.charges, c)
+	b.become(c, pick(w, installment.ChargeSucceeded, installment.ChargeSucceeded, installment.ChargeDeclined, installment.ChargePending))
+	w.note("charge", c.ID, c.key, c.Amount, c.Status)
+
+	if w.fault(0.2) {
+		b.announce(c.Charge)
+	}
+
+	return c.Charge
+}
+
+func (b *bank) become(c *charge, status installment.ChargeStatus) {
+	if c.Status, c.ChangedAt = status, b.w.clock.Now(); status == installment.ChargeDeclined || status == installment.ChargeReturned {
+		c.Decline = installment.Decline{Code: "insufficient_funds", Retry: installment.RetryLater}
+	}
+}
+
+func (b *bank) Find(_ context.Context, request installment.Request) ([]installment.Charge, error) {
+	if b.down() || b.w.fault(0.15) {
+		return nil, errTimedOut
+	}
+
+	b.w.note("lookup", request.Key())
+
+	return b.visible(func(c *charge) bool { return c.Installment == request.Installment }), nil
+}
+
+func (b *bank) List(ctx context.Context, since time.Time, cursor string) (page gateway.Page, _ error) {
+	if !pause(ctx) || b.down() || b.w.fault(0.05) {
+		return page, errTimedOut
+	}
+
+	from, _ := strconv.Atoi(cursor)
+	if page.Charges = b.visible(func(c *charge) bool { return !c.made.Before(since) })[from:]; len(page.Charges) > pageSize {
+		page.Charges, page.Next = page.Charges[:pageSize], strconv.Itoa(from+pageSize)
+	}
+
+	return page, nil
+}
+
+func (b *bank) visible(keep func(*charge) bool) (charges []installment.Charge) {
+	for _, c := range b.charges {
+		if keep(c) && b.w.removed != lookup {
+			charges = append(charges, c.Charge)
+		}
+	}
+
+	return charges
+}
+
+// moveOne settles a debit, takes a payment back, or repeats an old event.
+func (b *bank) moveOne() {
+	if len(b.charges) == 0 {
+		return
+	}
+
+	switch c := pick(b.w, b.charges...); {
+	case c.Status == installment.ChargePending:
+		b.settle(c)
+	case c.Status == installment.ChargeSucceeded && b.w.dice.IntN(3) == 0:
+		b.become(c, installment.ChargeReturned)
+		b.w.note("return", c.ID)
+		b.announce(c.Charge)
+	case len(b.events) > 0:
+		b.w.note("event repeated")
+		b.deliver(pick(b.w, b.events...))
+	}
+}
+
+// settle may send no event, which leaves it to a poll.
+func (b *bank) settle(c *charge) {
+	b.become(c, pick(b.w, installment.ChargeSucceeded, installment.ChargeSucceeded, installment.ChargeDeclined))
+
+	if b.w.note("settlement", c.ID, c.Status); b.w.dice.IntN(2) == 0 {
+		b.announce(c.Charge)
+	}
+}
+
+func (b *bank) settleAll() {
+	for _, c := range b.charges {
+		if c.Status == installment.ChargePending {
+			b.settle(c)
+		}
+	}
+}
+
+func (b *bank) announce(event installment.Charge) {
+	b.events = append(b.events, event)
+	b.deliver(event)
+}
+
+// deliver tries until a node has taken the event.
+func (b *bank) deliver(event installment.Charge) {
+	b.w.spawn(func(ctx context.Context) {
+		for n := b.w.anyNode(ctx); n != nil; n = b.w.anyNode(ctx) {
+			if !b.w.fault(0.3) && n.board.Observe(ctx, acme, []installment.Charge{event}) == nil {
+				return
+			}
+		}
+	})
+}
+
+func (b *bank) resendEvents() {
+	for _, event := range slices.Backward(b.events) {
+		b.deliver(event)
+	}
+}

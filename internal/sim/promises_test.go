@@ -1,0 +1,96 @@
+package sim
+
+import (
+	"slices"
+
+	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/domain/money"
+)
+
+// checkCall holds for every call, first or repeated: its key and exact request are on disk.
+func (w *world) checkCall(request installment.Request) {
+	stored := w.store.installment(request.Installment)
+
+	w.require(stored != nil && slices.ContainsFunc(stored.Attempts, func(a installment.Attempt) bool { return a.Request == request }),
+		"%s is sent, and is not on disk", request.Key())
+}
+
+// checkNewCharge judges by the gateway's own record, just before it moves money.
+func (w *world) checkNewCharge(request installment.Request) {
+	taken := request.Amount
+
+	for _, c := range w.gateway.charges {
+		w.require(c.key != request.Key(), "%s is charged twice", c.key)
+
+		if c.Installment == request.Installment && (c.Status == installment.ChargeSucceeded || c.Status == installment.ChargePending) {
+			taken += c.Amount
+		}
+	}
+
+	if stored := w.store.installment(request.Installment); stored != nil {
+		w.require(taken <= stored.Amount(), "%s takes its installment to %d of %d", request.Key(), taken, stored.Amount())
+	}
+
+	w.require(!slices.ContainsFunc(w.users.promises, func(p promise) bool { return p.cancelled && p.installment == request.Installment }),
+		"%s is charged after its cancel answered 200", request.Key())
+}
+
+// checkChange holds for every commit.
+func (s *store) checkChange(before, after *installment.Installment) {
+	for _, attempt := range after.Attempts[len(before.Attempts):] {
+		if opened := attempt.Request.Token != ""; opened { // or else it was adopted
+			s.require(!s.paused, "%s starts under stop-all", attempt.Request.Key())
+			s.require(!slices.ContainsFunc(after.Attempts, func(a installment.Attempt) bool { return a.Open() && a.Request.Attempt < attempt.Request.Attempt }),
+				"%s starts while another attempt is open", attempt.Request.Key())
+		}
+	}
+
+	var owed money.Amount
+
+	for _, entry := range s.ledger {
+		if entry.Installment == after.ID {
+			owed += entry.Owed
+		}
+	}
+
+	s.require(owed == after.Balance && owed >= 0, "%s owes %d, and its ledger says %d", after.ID, after.Balance, owed)
+}
+
+// checkEnd holds once nothing is left to do.
+func (w *world) checkEnd() {
+	unbooked := map[installment.ID]money.Amount{}
+
+	for _, c := range w.gateway.charges {
+		if c.Status == installment.ChargeSucceeded {
+			unbooked[c.Installment] += c.Amount
+		}
+	}
+
+	for _, entry := range w.store.ledger {
+		if entry.Kind != installment.EntryPayment {
+			unbooked[entry.Installment] -= entry.Cash
+		}
+	}
+
+	for each := range w.store.installments {
+		w.require(unbooked[each.ID] == 0, "the gateway has %d more for %s than the ledger", unbooked[each.ID], each.ID)
+		w.require(slices.Contains([]installment.Status{installment.Paid, installment.Cancelled, installment.Failed}, each.Status()),
+			"%s is left %s", each.ID, each.Status())
+
+		posted := map[string]bool{}
+
+		for _, payment := range w.store.plan(each).Payments {
+			w.require(!posted[payment.Reference], "the cheque %s is posted twice", payment.Reference)
+			posted[payment.Reference] = true
+		}
+	}
+
+	for _, p := range w.users.promises {
+		stored := w.store.installment(p.installment)
+
+		w.require(stored != nil, "%s was acknowledged, and is lost", p.installment)
+		w.require(stored == nil || p.cheque == "" ||
+			slices.ContainsFunc(w.store.plan(stored).Payments, func(payment installment.Payment) bool { return payment.Reference == p.cheque }),
+			"the cheque %s was acknowledged, and is lost", p.cheque)
+	}
+}

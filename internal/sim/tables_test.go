@@ -1,0 +1,209 @@
+package sim
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/internal/books"
+	"github.com/tranche-billing/tranche/internal/protocol"
+	"github.com/tranche-billing/tranche/runtime"
+)
+
+// tables are the books in memory. A state is never changed once it is here.
+type tables struct {
+	rows map[runtime.Address]runtime.Row
+	// billed has the installments in the order of their ids.
+	billed     []runtime.Address
+	ledger     []installment.Entry
+	receipts   map[string]protocol.Outcome
+	watermarks map[string]time.Time
+}
+
+func newTables() tables {
+	return tables{rows: map[runtime.Address]runtime.Row{}, receipts: map[string]protocol.Outcome{}, watermarks: map[string]time.Time{}}
+}
+
+func (t tables) clone() tables {
+	return tables{maps.Clone(t.rows), slices.Clip(t.billed), slices.Clip(t.ledger), maps.Clone(t.receipts), maps.Clone(t.watermarks)}
+}
+
+func (t *tables) put(actor runtime.Address, position int64, state any) {
+	if _, exists := t.rows[actor]; !exists && actor.Kind == protocol.BillingKind {
+		t.billed = append(t.billed, actor)
+	}
+
+	t.rows[actor] = runtime.Row{Actor: actor, Position: position, State: copyOf(state)}
+}
+
+func copyOf(state any) any {
+	switch state := state.(type) {
+	case *installment.Installment:
+		return new(state.Clone())
+	case *installment.Plan:
+		return new(state.Clone())
+	case *installment.Method:
+		return new(*state)
+	default:
+		payer := *state.(*installment.Payer)
+		payer.Strays = slices.Clone(payer.Strays)
+
+		return &payer
+	}
+}
+
+func (t *tables) installments(yield func(*installment.Installment) bool) {
+	for _, actor := range t.billed {
+		if !yield(t.rows[actor].State.(*installment.Installment)) {
+			return
+		}
+	}
+}
+
+func (t *tables) installment(id installment.ID) *installment.Installment {
+	for each := range t.installments {
+		if each.ID == id {
+			return each
+		}
+	}
+
+	return nil
+}
+
+func (t *tables) plan(of *installment.Installment) *installment.Plan {
+	return t.rows[protocol.Plan(of.Payer, of.Plan)].State.(*installment.Plan)
+}
+
+func (s *store) Load(_ context.Context, actors []runtime.Address) (rows []runtime.Row, _ error) {
+	if s.fault(0.005) {
+		return nil, errNoAnswer
+	}
+
+	for _, actor := range actors {
+		if row, exists := s.rows[actor]; exists {
+			row.State = copyOf(row.State)
+			rows = append(rows, row)
+		}
+	}
+
+	return rows, nil
+}
+
+func (s *store) Save(_ context.Context, changes []runtime.Change, records []any) error {
+	for _, change := range changes {
+		if s.rows[change.Actor].Position != change.From {
+			return runtime.ErrConflict
+		}
+	}
+
+	answers := map[string]protocol.Outcome{}
+
+	for _, record := range records {
+		if handled, is := record.(protocol.Handled); is && handled.Command.Claim.Key != "" {
+			key := handled.Command.Claim.Key
+			_, before := s.receipts[key]
+
+			if _, here := answers[key]; (before || here) && s.removed != duplicateCheck {
+				s.note("repeated request refused")
+
+				return errors.New("the idempotency key is taken")
+			}
+
+			answers[key] = handled.Outcome
+		}
+	}
+
+	maps.Copy(s.receipts, answers)
+
+	for _, record := range records {
+		if posted, is := record.(protocol.Posted); is {
+			s.ledger = append(s.ledger, posted.Entries...)
+		}
+	}
+
+	for _, change := range changes {
+		if after, is := change.After.(*installment.Installment); is {
+			s.checkChange(change.Before.(*installment.Installment), after)
+		}
+
+		s.put(change.Actor, change.To, change.After)
+	}
+
+	return nil
+}
+
+func (s *store) due(_ context.Context, request protocol.ReadDue) (protocol.DuePage, error) {
+	page := protocol.DuePage{Gateway: request.Gateway, FollowUp: request.FollowUp}
+	if s.fault(0.01) {
+		return page, errNoAnswer
+	}
+
+	order := func(a, b protocol.Due) int { return cmp.Or(a.At.Compare(b.At), cmp.Compare(a.ID, b.ID)) }
+
+	for each := range s.installments {
+		if protocol.PartitionOf(each.Payer) != request.Partition {
+			continue
+		}
+
+		switch wake := each.Wake(); {
+		case wake.At.IsZero() || wake.FollowUp != request.FollowUp:
+		case wake.At.After(request.Now):
+			page.Next = earlier(page.Next, wake.At)
+		case order(protocol.Due{ID: each.ID, At: wake.At}, request.After) > 0:
+			page.Due = append(page.Due, protocol.Due{ID: each.ID, Payer: each.Payer, At: wake.At})
+		}
+	}
+
+	slices.SortFunc(page.Due, order)
+
+	return page, nil
+}
+
+func earlier(a, b time.Time) time.Time {
+	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
+	}
+
+	return a
+}
+
+// nextWork gives the next wake time, and names an installment that needs something now, if one does.
+func (s *store) nextWork() (next time.Time, busy string) {
+	for each := range s.installments {
+		wake := each.Wake().At
+		if next = earlier(next, wake); each.Calling || !wake.IsZero() && !wake.After(s.clock.Now()) {
+			return next, fmt.Sprintf("%s stays %s", each.ID, each.Status())
+		}
+	}
+
+	return next, ""
+}
+
+// The rest is switchboard.Books.
+
+func (s *store) Items(_ context.Context, ids []installment.ID) (items []books.Item, _ error) {
+	for each := range s.installments {
+		if slices.Contains(ids, each.ID) {
+			items = append(items, books.Item{Installment: each.Clone()})
+		}
+	}
+
+	return items, nil
+}
+
+func (*store) OldestWake(context.Context, string) (time.Time, error) { return time.Time{}, nil }
+
+func (s *store) Watermarks(context.Context) (map[string]time.Time, error) {
+	return maps.Clone(s.watermarks), nil
+}
+
+func (s *store) SetWatermark(_ context.Context, gateway string, at time.Time) error {
+	s.watermarks[gateway] = at
+
+	return nil
+}

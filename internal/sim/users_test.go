@@ -1,0 +1,217 @@
+package sim
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/oklog/ulid/v2"
+
+	"github.com/tranche-billing/tranche/domain/calendar"
+	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/domain/money"
+	"github.com/tranche-billing/tranche/domain/terms"
+	"github.com/tranche-billing/tranche/internal/protocol"
+	"github.com/tranche-billing/tranche/runtime"
+)
+
+const payers = 6
+
+// users make the calls of the API, with the messages and rows that the operations would, and remember the answers.
+type users struct {
+	*world
+
+	requests int
+	promises []promise
+}
+
+// promise is a write that was acknowledged.
+type promise struct {
+	at          time.Time
+	installment installment.ID
+	cancelled   bool
+	cheque      string
+}
+
+func (u *users) forgetSince(backup time.Time) {
+	u.promises = slices.DeleteFunc(u.promises, func(p promise) bool { return !p.at.Before(backup) })
+}
+
+func (u *users) act() {
+	if u.dice.IntN(20) == 0 || len(u.store.billed) == 0 && len(u.threads) == 0 {
+		u.spawn(u.createPlan)
+	}
+
+	if len(u.store.billed) == 0 || u.dice.IntN(8) != 0 {
+		return
+	}
+
+	one := u.store.rows[pick(u.world, u.store.billed...)].State.(*installment.Installment)
+	billing, plan := protocol.Billing(one.Payer, one.ID), protocol.Plan(one.Payer, one.Plan)
+	header := u.header()
+
+	switch u.dice.IntN(10) {
+	case 0, 1:
+		u.request(billing, protocol.Cancel{Command: header}, func(outcome protocol.Outcome) {
+			if outcome.After.Books[0].Installments[0].Status() == installment.Cancelled {
+				u.note("cancel answered 200", one.ID)
+				u.promises = append(u.promises, promise{at: u.clock.Real(), installment: one.ID, cancelled: true})
+			}
+		})
+	case 2, 3:
+		u.request(billing, protocol.ChargeNow{Command: header}, nil)
+	case 4:
+		u.request(billing, protocol.Reschedule{Command: header, DueDate: u.today().AddDays(u.dice.IntN(3))}, nil)
+	case 5:
+		u.request(plan, pick[protocol.Commanding](u.world, protocol.PausePlan{Command: header}, protocol.ResumePlan{Command: header}), nil)
+	case 6, 7, 8:
+		cheque := installment.Payment{Amount: money.Amount(1 + u.dice.IntN(300)), Reference: header.Claim.Key}
+		u.request(plan, protocol.RecordPayment{Command: header, Payment: cheque, Overpay: true}, func(protocol.Outcome) {
+			u.promises = append(u.promises, promise{at: u.clock.Real(), installment: one.ID, cheque: cheque.Reference})
+		})
+	default:
+		u.setPaused(u.dice.IntN(3) == 0)
+	}
+}
+
+func (u *users) today() calendar.Date { return calendar.DateOf(u.clock.Now(), time.UTC) }
+
+func (u *users) header() protocol.Command {
+	u.requests++
+
+	return protocol.Command{Action: "sim", Who: "sim", Claim: protocol.Claim{Key: fmt.Sprint("key-", u.requests)}}
+}
+
+// request repeats a command under its key, at any node, until it has an answer.
+func (u *users) request(to runtime.Address, command protocol.Commanding, accepted func(protocol.Outcome)) {
+	u.spawn(func(ctx context.Context) {
+		for n := u.anyNode(ctx); n != nil; n = u.anyNode(ctx) {
+			outcome, answered := u.store.receipts[command.Header().Claim.Key]
+
+			if !answered {
+				ask := runtime.BeginAsk[protocol.Outcome](ctx, n.handle, to, command)
+				if u.fault(0.15) || n.await(ctx, ask.Done()) != nil { // the client gives up, or the node dies
+					continue
+				}
+
+				var err error
+				if outcome, err = ask.Result(); err != nil {
+					continue
+				}
+			}
+
+			if u.note("request answered", command.MessageName(), to.ID, outcome.Refusal); outcome.Refusal == nil && accepted != nil {
+				accepted(outcome)
+			}
+
+			return
+		}
+	})
+}
+
+func (u *users) setPaused(paused bool) {
+	u.spawn(func(ctx context.Context) {
+		if n := u.anyNode(ctx); n != nil && (u.storm || !paused) {
+			u.note("stop-all", paused, n.handle.SetPaused(ctx, paused, nil))
+		}
+	})
+}
+
+// createPlan inserts the rows and the monitor's wake-up as one transaction, with no actor.
+func (u *users) createPlan(ctx context.Context) {
+	n := u.anyNode(ctx)
+	if n == nil {
+		return
+	}
+
+	name := fmt.Sprint("cus-", u.dice.IntN(payers))
+	payer := installment.Payer{ID: installment.PayerIDOf(name), ExternalID: name}
+	method := installment.Method{ID: installment.MethodIDOf(payer.ID, acme, "tok"), Payer: payer.ID, Gateway: acme, Token: "tok", Kind: installment.SEPA}
+
+	u.requests++
+
+	var id ulid.ULID
+
+	_ = id.SetTime(uint64(u.requests))
+
+	rows := make([]terms.Row, 1+u.dice.IntN(3))
+	for index := range rows {
+		rows[index] = terms.Row{DueDate: u.today().AddDays(index), Amount: 1000, DownPayment: index == 0}
+	}
+
+	step := &installment.Step{Now: u.clock.Now(), Books: time.UTC}
+	book := installment.Open(step, installment.Plan{
+		ID: installment.NewPlanID(id), Payer: payer.ID, Method: method.ID, Currency: "USD", Total: 1000 * money.Amount(len(rows)),
+		Timing: terms.Timing{Zone: "UTC", At: terms.DefaultAt}, RetryDays: []int{1, 2}, CatchUp: pick(u.world, installment.All, installment.OneADay),
+	}, acme, rows)
+
+	wake, err := n.handle.Prepare(ctx, runtime.InPartition(protocol.MonitorKind, protocol.PartitionOf(payer.ID)),
+		protocol.Wake{Wakes: []installment.Wake{book.Installments[0].Wake()}})
+	if err != nil {
+		panic(err)
+	}
+
+	err = u.store.transact("create", 0.1, func() error {
+		u.insert(&payer, &method, book, step)
+
+		return u.store.post([]runtime.Envelope{wake})
+	})
+	if n.handle.Nudge(); err == nil {
+		u.note("plan", book.Plan.ID, len(rows))
+		u.promises = append(u.promises, promise{at: u.clock.Real(), installment: book.Installments[0].ID})
+	}
+}
+
+func (u *users) insert(payer *installment.Payer, method *installment.Method, book installment.Book, step *installment.Step) {
+	missing := func(actor runtime.Address, state any) {
+		if _, exists := u.store.rows[actor]; !exists {
+			u.store.put(actor, 1, state)
+		}
+	}
+
+	missing(protocol.Payer(payer.ID), payer)
+	missing(protocol.Method(payer.ID, method.ID), method)
+	missing(protocol.Plan(payer.ID, book.Plan.ID), &book.Plan)
+
+	for index := range book.Installments {
+		missing(protocol.Billing(payer.ID, book.Installments[index].ID), &book.Installments[index])
+	}
+
+	u.store.ledger = append(u.store.ledger, step.Entries...)
+}
+
+// tidyUp is a person who works the exceptions, one at a time, and looks at the gateway before giving an outcome.
+func (u *users) tidyUp() {
+	if len(u.threads) > 0 {
+		return
+	}
+
+	if u.store.paused {
+		u.setPaused(false)
+	}
+
+	for each := range u.store.installments {
+		payer := u.store.rows[protocol.Payer(each.Payer)].State.(*installment.Payer)
+		stray := slices.IndexFunc(payer.Strays, func(s installment.Stray) bool { return s.Holds && !s.Dismissed })
+		open := each.OpenAttempt()
+
+		switch {
+		case stray >= 0 && payer.Held():
+			u.request(protocol.Payer(payer.ID), protocol.DismissStray{Command: u.header(), Charge: payer.Strays[stray].Charge.ID}, nil)
+		case each.Status() == installment.Paused:
+			u.request(protocol.Plan(each.Payer, each.Plan), protocol.ResumePlan{Command: u.header()}, nil)
+		case open != nil && each.Flag == installment.FlagUnresolved && !each.Calling &&
+			!slices.ContainsFunc(u.gateway.charges, func(c *charge) bool { return c.key == open.Request.Key() }):
+			header := u.header()
+			header.Expect = each.Revision
+			u.request(protocol.Billing(each.Payer, each.ID), protocol.Resolve{
+				Command: header, Resolution: installment.Resolution{Outcome: installment.OutcomeNotCharged, Reference: "looked"},
+			}, nil)
+		default:
+			continue
+		}
+
+		return
+	}
+}

@@ -1,0 +1,269 @@
+package web_test
+
+import (
+	"net/http"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/tranche-billing/tranche/domain/money"
+	"github.com/tranche-billing/tranche/internal/apptest"
+	"github.com/tranche-billing/tranche/internal/gateway/fakegateway"
+)
+
+// TestAFinanceTeamsMonth does each job in order, in one browser, so a job may rest on those before it.
+func TestAFinanceTeamsMonth(t *testing.T) {
+	t.Parallel()
+
+	s := apptest.Start(t, apptest.Options{Now: "2027-01-14T12:00:00Z"})
+	good, slow := monthly(s, "good", awkward), monthly(s, "slow", "Birch Cycles")
+	monthly(s, "pending", "Cedar Dental")
+	monthly(s, "stolen", "Dune Florist")
+	s.Gateway.Always("tok_slow", noFunds)
+	s.Gateway.Always("tok_pending", fakegateway.Pending())
+	s.Gateway.Always("tok_stolen", stolen)
+
+	page := signIn(t, s, "operator")
+	shows := func(words string) {
+		t.Helper()
+		require.Contains(t, page.Text("body"), words)
+	}
+	job := func(name string, do func()) {
+		t.Log(name)
+		page.Go("/")
+		do()
+		page.Check()
+	}
+
+	job("pre-flight, and the stop-all switch", func() {
+		shows("Tomorrow Currency Charges Total USD 4 $400.00")
+		page.Click("Stop all collection")
+		page.Fill("Reason", "Checking the prices")
+		page.Click("Stop all collection")
+		s.Advance("2027-01-15T10:00:00Z")
+		assert.Empty(t, s.Charged())
+
+		page.Click("Payers")
+		shows("All collection is stopped.")
+		page.Click("Resume")
+		page.Click("Resume collection")
+		s.Settle()
+	})
+
+	job("did it run?", func() {
+		shows("Run complete")
+		shows("$400.00 due in USD, from 4 installments")
+		shows("Collected $100.00 1 installment Pending $100.00 1 installment Retrying $100.00 1 installment Failed $100.00 1 installment Unknown $0.00")
+		page.Click("$100.00")
+		assert.Contains(t, page.Text("table"), "$100.00 Paid "+awkward)
+		assert.Contains(t, page.Download("Download CSV"), `"'=Zoë <b>""O'Hara""</b> & Co"`)
+	})
+
+	job("why was I charged?", func() {
+		page.Type("/o'hara")
+		page.Enter()
+		page.Click(awkward)
+		shows("Next charge $100.00 15 Feb 2027")
+		shows("Charge succeeded $100.00")
+	})
+
+	job("move it, skip one, new card, pay it off", func() {
+		page.Go("/installments/" + string(good.Installments[1].ID))
+		page.Click("Move")
+		page.Fill("New due date", "2027-02-20")
+		page.Click("Preview")
+		assert.Regexp(t, `Before .*15 Feb 2027.* After .*20 Feb 2027`, page.Text("#preview"))
+		page.Check()
+		assert.Equal(t, "2027-02-15", s.Reread(good.Installments[1]).DueDate)
+		page.Click("Move installment")
+
+		page.Expand("More")
+		page.Click("Skip to the end of the plan")
+		page.Click("Skip installment")
+		assert.Equal(t, "2027-04-15", s.Reread(good.Installments[1]).DueDate)
+
+		page.Click("Change method")
+		page.Fill("Payment method", "A new one")
+		page.Fill("Gateway", "acme")
+		page.Fill("Token", "tok_new")
+		page.Click("Preview")
+		page.Click("Change method")
+
+		page.Click("Pay off")
+		page.Click("Charge $200.00")
+		s.Settle()
+
+		calls := s.Gateway.Calls(fakegateway.ChargeCall)
+		assert.EqualValues(t, "tok_new", calls[len(calls)-1].Request.Token)
+		assert.Equal(t, []money.Amount{10000, 10000, 10000, 10000, 20000}, s.Charged())
+	})
+
+	s.Advance("2027-01-28")
+
+	job("work the exceptions", func() {
+		page.Click("Exceptions")
+		shows("Birch Cycles Every retry was declined (insufficient funds). Ask the payer")
+		page.Check()
+		page.Go("/exceptions/one?id=" + string(slow.Installments[0].ID))
+		page.Fill("Add a note", "Rang: <a cheque> is in the post")
+		page.Click("Save note")
+		shows("Rang: <a cheque> is in the post")
+
+		page.Go("/exceptions?kind=failed")
+		page.Tick("Select $100.00 · Dune Florist")
+		page.Click("Act on the selected")
+		page.Fill("Action", "Write off")
+		page.Check()
+		page.Click("Carry it out")
+		shows("Write off: done for 1 of 1.")
+		assert.Equal(t, 1, s.Summary()["written_off"])
+	})
+
+	job("post a cheque, and reverse it", func() {
+		page.Go("/plans/" + slow.ID)
+		page.Click("Record payment")
+		page.Fill("Amount", "$150")
+		page.Fill("Value date", "2027-01-27")
+		page.Fill("Reference", "cheque 1041")
+		page.Click("Preview")
+		page.Click("Record payment")
+		assert.EqualValues(t, 15000, s.RereadPlan(slow).Balance)
+
+		page.Click("Reverse")
+		page.Click("Reverse payment")
+		assert.EqualValues(t, 30000, s.RereadPlan(slow).Balance)
+	})
+
+	job("match the payout", func() {
+		page.Click("Payouts")
+		page.Click("Match a file")
+		page.Upload(fileWith(t, "reference;amount;currency;fee\n"+s.Reread(good.Installments[0]).Attempts[0].ChargeID+";100,00;USD;2,90\nch_x;5,00;USD;0,10\n"))
+		page.Fill("Gateway", "acme")
+		page.Click("Match")
+		shows("$102.00 to the bank $105.00 gross, less $3.00 in fees")
+		shows("Matched $100.00 1 line Only here $200.00 1 line Only at the gateway $5.00 1 line Amount differs $0.00")
+	})
+
+	s.Advance("2027-02-02")
+
+	job("collections and cash", func() {
+		page.Click("Reports")
+		shows("Not due $600.00 1–30 days $200.00")
+		page.Click("$200.00")
+		assert.Regexp(t, "Birch Cycles.*Cedar Dental", page.Text("table"))
+
+		page.Click("Reports")
+		page.Click("Recovery")
+		shows("Stolen card $100.00 $0.00 $0.00 $100.00 0%")
+		page.Click("Expected cash")
+		assert.Contains(t, page.Download("Download CSV"), "2027-02-09")
+	})
+
+	job("close the month", func() {
+		page.Click("Reports")
+		page.Click("Month end")
+		shows("+ New $1,200.00 + Interest $0.00 − Cash $450.00 − Credits and cancellations $0.00 − Write-offs $100.00 + Reversals $150.00")
+		shows("= Closing $800.00 Aging total $800.00")
+		page.Click("Close January 2027")
+		page.Click("Close the month")
+		shows("January 2027 is closed.")
+
+		page.Click("Journal")
+		assert.Contains(t, page.Download("Download CSV"), "Bad debt")
+	})
+
+	viewer := signIn(t, s, "viewer")
+	viewer.Click("Audit trail")
+	assert.Contains(t, viewer.Text("table"), "Checking the prices operator@example.com")
+	assert.Contains(t, viewer.Download("Download CSV"), "operator@example.com,collection.pause")
+	viewer.Go("/plans/" + slow.ID)
+	assert.NotContains(t, viewer.Text("main"), "Record payment")
+	s.Verify()
+}
+
+func TestHalfPaidPlansAreMovedIn(t *testing.T) {
+	t.Parallel()
+
+	const columns = "Plan ID,Payer ID,Gateway,Token,Currency,Amount,Due date,Paid\n"
+
+	s := apptest.Start(t, apptest.Options{})
+	page := signIn(t, s, "operator")
+	file := fileWith(t, columns+"a,c,acme,tok_1,USD,100.00,01/12/2026,40.00\na,c,acme,tok_1,USD,100.00,01/02/2027,\n")
+
+	page.Click("Imports")
+	page.Click("Import plans")
+	page.Upload(file)
+	page.Click("Check the file")
+	assert.Equal(t, http.StatusUnprocessableEntity, page.Status())
+	assert.Contains(t, page.Text("table"), "date_order")
+	page.Check()
+
+	check := func() {
+		page.Upload(file)
+		page.Fill("Date order", "Day first")
+		page.Click("Check the file")
+	}
+
+	check()
+	assert.Contains(t, page.Text("main"), "USD $200.00 $40.00 $160.00 $60.00")
+	page.Check()
+	assert.Empty(t, s.Summary())
+
+	page.Click("Import 1 plan")
+	page.Await("Finished")
+	s.Settle()
+	assert.Equal(t, []money.Amount{6000}, s.Charged())
+
+	page.Go("/imports/plans")
+	page.Expand("If the file can be read two ways")
+	check()
+	assert.Contains(t, page.Text("main"), "Nothing is new.")
+}
+
+func TestFormsKeepWhatWasTypedAndRefuseWhatIsStale(t *testing.T) {
+	t.Parallel()
+
+	s := apptest.Start(t, apptest.Options{})
+	page := signIn(t, s, "operator")
+	page.AllowScripts(false)
+
+	page.Go("/plans/new")
+
+	for label, value := range map[string]string{
+		"Your id for the payer": "cus-1", "Gateway": "acme", "Token": "tok_1", "Total": "1,000.5x", "Currency": "usd",
+		"First due date": "2027-01-31", "Number of installments": "3",
+	} {
+		page.Fill(label, value)
+	}
+
+	page.Click("Preview")
+	assert.Equal(t, http.StatusUnprocessableEntity, page.Status())
+	assert.Equal(t, "1,000.5x", page.Value("Total"))
+	assert.NotEmpty(t, page.Text("#field-total-note .problem"))
+
+	page.Fill("Total", "1.000,00")
+	page.Click("Preview")
+	assert.Regexp(t, `28 Feb 2027.*\$333\.33`, page.Text("#preview"))
+	assert.Empty(t, s.Summary())
+	page.Click("Create plan")
+
+	plan := apptest.Decode[apptest.List[apptest.Plan]](s.Get("/v1/plans")).Data[0]
+	page.Expand("More")
+	page.Click("Cancel plan")
+	s.Post(plan.Path("credit"), object{"amount": 500}).Expect(http.StatusOK)
+	page.Click("Cancel plan")
+	assert.Equal(t, http.StatusConflict, page.Status())
+	assert.Regexp(t, `As it is now .*\$995\.00`, page.Text("main"))
+	assert.Equal(t, "active", s.RereadPlan(plan).Status)
+
+	page.Go("/schedules/new?payer=" + plan.PayerID)
+	page.Fill("Payment method", "at acme")
+	page.Fill("When, as a cron line", "0 9 L * *")
+	page.Fill("Amount", "30")
+	page.Fill("Currency", "EUR")
+	page.Click("Preview")
+	assert.Contains(t, page.Text("#preview"), "31 Jan 2027")
+	page.Click("Create schedule")
+	assert.Contains(t, page.Path(), "/schedules/sched_")
+}
