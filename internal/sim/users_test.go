@@ -199,7 +199,7 @@ func (u *users) tidyUp() {
 		switch {
 		case stray >= 0 && payer.Held():
 			u.request(protocol.Payer(payer.ID), protocol.DismissStray{Command: u.header(), Charge: payer.Strays[stray].Charge.ID}, nil)
-		case each.Status() == installment.Paused:
+		case u.store.plan(each).Status == installment.PlanPaused:
 			u.request(protocol.Plan(each.Payer, each.Plan), protocol.ResumePlan{Command: u.header()}, nil)
 		case open != nil && each.Flag == installment.FlagUnresolved && !each.Calling &&
 			!slices.ContainsFunc(u.gateway.charges, func(c *charge) bool { return c.key == open.Request.Key() }):

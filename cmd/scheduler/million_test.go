@@ -1,0 +1,142 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/cookiejar"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/internal/apptest"
+	"github.com/tranche-billing/tranche/internal/gateway/fakegateway"
+	"github.com/tranche-billing/tranche/internal/reports"
+)
+
+// halfPaid is a file of plans of ten monthly installments, which began on every day of a month
+// five months ago. All that is past is paid, except by one payer in fifty.
+func halfPaid(first, plans int) string {
+	var file strings.Builder
+
+	file.WriteString("plan_id,payer_id,payer_name,payer_email,gateway,token,currency,amount,due_date,paid\n")
+
+	for plan, now := first, time.Now(); plan < first+plans; plan++ {
+		for month := range 10 {
+			due, amount, paid := now.AddDate(0, month-5, plan%30), fmt.Sprintf("%d.%02d", 20+plan%400, plan%100), ""
+			if due.Before(now.AddDate(0, 0, -1)) && plan%50 != 0 {
+				paid = amount
+			}
+
+			fmt.Fprintf(&file, "order-%[1]d,cus-%[1]d,Payer %[1]d,p%[1]d@example.com,acme,tok_%[1]d,USD,%s,%s,%s\n", plan, amount, due.Format(time.DateOnly), paid)
+		}
+	}
+
+	return file.String()
+}
+
+// BenchmarkImport100000Rows imports while a slow gateway keeps 64 charges in flight.
+func BenchmarkImport100000Rows(b *testing.B) {
+	for _, store := range stores {
+		b.Run(store.name, func(b *testing.B) {
+			for b.Loop() {
+				s, file := newSite(b, store.make(b), ""), halfPaid(0, 10_000)
+				s.gateway.SetLatency(100 * time.Millisecond)
+
+				n := s.start()
+				n.EnqueueMany(20_000, nil)
+
+				charged, started := s.gateway.Count(), time.Now()
+				n.Post("/v1/imports", file).Expect(http.StatusOK)
+
+				b.ReportMetric(float64(time.Since(started)), "ns/op")
+				b.ReportMetric(float64(s.gateway.Count()-charged)/time.Since(started).Seconds(), "charges/s")
+				b.ReportMetric(float64(n.process.Usage().PeakMiB), "peak-MiB")
+				n.process.Kill()
+			}
+		})
+	}
+}
+
+// BenchmarkAMillionInstallments gives each page's p95, and the memory that exporting them all takes.
+func BenchmarkAMillionInstallments(b *testing.B) {
+	for _, store := range stores {
+		b.Run(store.name, func(b *testing.B) {
+			s := newSite(b, store.make(b), "")
+			s.gateway.Decide(func(request installment.Request) fakegateway.Behaviour {
+				if request.Amount%10 == 0 {
+					return fakegateway.Declined("expired_card", installment.RetryCustomer)
+				}
+
+				return fakegateway.Behaviour{}
+			})
+
+			n := s.start()
+			for first := 0; first < 100_000; first += 20_000 {
+				n.Post("/v1/imports", halfPaid(first, 20_000)).Expect(http.StatusOK)
+			}
+
+			apptest.Eventually(b, func() (bool, any) {
+				return !apptest.Decode[reports.Today](n.Get("/v1/reports/today")).Progress.Running(), "it runs on"
+			})
+			require.NoError(b, n.process.Stop())
+
+			n = s.start()
+			timePages(b, n)
+			b.Run("export", func(b *testing.B) { timeExport(b, n) })
+			n.process.Kill()
+		})
+	}
+}
+
+func timePages(b *testing.B, n node) {
+	jar, _ := cookiejar.New(nil)
+	visitor := n.Through(&http.Client{Jar: jar})
+
+	signIn := visitor.Request(http.MethodPost, "/sign-in/key", "key="+apptest.AdminKey)
+	signIn.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	visitor.Do(signIn).Expect(http.StatusOK)
+
+	today := time.Now().Format(time.DateOnly)
+
+	for _, path := range []string{
+		"/v1/summary", "/", "/today/due", "/exceptions", "/installments", "/installments?status=failed", "/installments?from=" + today + "&to=" + today,
+		"/installments?currency=EUR", "/plans", "/plans?status=completed", "/payers", "/audit",
+		"/search?q=payer+99999", "/search?q=nobody", "/search?q=p777@example.com", "/search?q=order-4242", "/search?q=120.00",
+		"/reports", "/reports/aging/days_31_60", "/reports/collections", "/reports/recovery", "/reports/forecast", "/reports/month-end", "/reports/journal", "/reports/ledger",
+	} {
+		b.Run(strings.ReplaceAll(path, "/", " "), func(b *testing.B) {
+			took := make([]time.Duration, 20)
+
+			for index := range took {
+				started := time.Now()
+				visitor.Get(path).Expect(http.StatusOK)
+				took[index] = time.Since(started)
+			}
+
+			slices.Sort(took)
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(took[len(took)*95/100-1].Seconds()*1000, "p95-ms")
+		})
+	}
+}
+
+func timeExport(b *testing.B, n node) {
+	before := n.process.Usage().PeakMiB
+
+	response, err := http.DefaultClient.Do(n.Request(http.MethodGet, "/v1/exports/installments", nil))
+	require.NoError(b, err)
+
+	defer response.Body.Close()
+
+	size, err := io.Copy(io.Discard, response.Body)
+	require.NoError(b, err)
+
+	b.ReportMetric(float64(size>>20), "file-MiB")
+	b.ReportMetric(float64(before), "peak-MiB-before")
+	b.ReportMetric(float64(n.process.Usage().PeakMiB), "peak-MiB")
+}
