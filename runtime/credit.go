@@ -9,6 +9,10 @@ import (
 // burstsPerSecond sets how much of a rate may be saved up: a twentieth of a second's worth, and at least one.
 const burstsPerSecond = 20
 
+// share is the most that one actor takes while others are in line. Actors that each work through
+// their part of one ordered table then keep abreast, and a commit touches fewer of its pages.
+const share = 16
+
 // Credit is what a pool allows. A pool is shared by all the node's actors, and gives nothing until it is set.
 type Credit struct {
 	// Slots is how many children may run at once.
@@ -31,6 +35,8 @@ type pool struct {
 	line    deque.Deque[waiter]
 	inLine  map[waiter]bool
 	offered *letter
+	// taken counts the slots that have gone since that offer was made.
+	taken int
 	// scarce keeps credit for the line. It is set when the pool runs out, and cleared when an offer leaves some.
 	scarce bool
 }
@@ -41,7 +47,8 @@ type waiter struct {
 }
 
 // Credit is how many children this turn may spawn on a pool. An actor that finds none, or takes the last, joins
-// the pool's line and gets [CreditAvailable]. While credit is scarce, only the turn on that message has any.
+// the pool's line and gets [CreditAvailable]. While credit is scarce, only the turn on that message has any,
+// and only a share if others wait.
 func (t *turn) Credit(pool string) int {
 	n := t.unit.node
 	p := n.pool(pool)
@@ -55,6 +62,8 @@ func (t *turn) Credit(pool string) int {
 		p.scarce = true
 	} else if p.scarce && t.unit.root.offer != p && (p.offered != nil || p.line.Len() > 0) {
 		free = 0
+	} else if t.unit.root.offer == p && p.line.Len() > 0 {
+		free = min(free, p.shareLeft())
 	}
 
 	if free == 0 {
@@ -66,6 +75,7 @@ func (t *turn) Credit(pool string) int {
 
 func (t *turn) takeSlot(p *pool) {
 	p.used++
+	p.taken++
 	p.tokens--
 
 	if p.free(t.Now(), t.unit.node.real) == 0 {
@@ -101,6 +111,9 @@ func (p *pool) set(credit Credit) {
 
 	p.Credit = credit
 }
+
+// shareLeft is what an offer may still take while others wait.
+func (p *pool) shareLeft() int { return max(0, share-p.taken) }
 
 // open is the number of slots that only the rate may hold back.
 func (p *pool) open(now time.Time) int {
@@ -148,7 +161,7 @@ func (n *Node) offerCredit() bool {
 
 			if w.partition.runs() && !w.partition.draining {
 				p.offered = n.newLetter(w.actor, CreditAvailable{Pool: p.name}, header{})
-				p.offered.offer, offered = p, true
+				p.offered.offer, p.taken, offered = p, 0, true
 				n.enqueue(w.partition, p.offered)
 			}
 		}
@@ -160,6 +173,6 @@ func (n *Node) offerCredit() bool {
 // withdrawOffer lets the line move on once the letter with a pool's offer has had its chance.
 func (n *Node) withdrawOffer(l *letter) {
 	if p := l.offer; p != nil && p.offered == l {
-		p.offered, p.scarce = nil, p.free(n.now, n.real) == 0
+		p.offered, p.scarce = nil, p.free(n.now, n.real) == 0 || p.shareLeft() == 0
 	}
 }

@@ -91,6 +91,8 @@ type shared struct {
 	ctx        context.Context //nolint:containedctx // It is the node's own lifetime.
 	cancel     context.CancelFunc
 	storeCalls sync.WaitGroup
+	// spareWorkers hands a task to a goroutine that has finished its last.
+	spareWorkers chan Task
 }
 
 // NewNode checks a config, with its kinds and charts, and returns a node that has not touched the store yet.
@@ -118,6 +120,7 @@ func NewNode(config Config) (*Node, error) {
 		return nil, err
 	}
 
+	n.spareWorkers = make(chan Task)
 	n.events.wake = make(chan struct{}, 1)
 	n.local = make([]atomic.Bool, config.Partitions)
 	n.ctx, n.cancel = context.WithCancel(context.Background())

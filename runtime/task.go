@@ -1,6 +1,11 @@
 package runtime
 
-import "context"
+import (
+	"context"
+	"time"
+)
+
+const workerPatience = time.Second
 
 // start runs do beside the loop, and then done on it.
 func (n *Node) start(kind TaskKind, do, done func()) {
@@ -14,9 +19,27 @@ func (n *Node) start(kind TaskKind, do, done func()) {
 	case !n.live:
 		n.tasks = append(n.tasks, task)
 	case kind == TaskEffect || kind == TaskInvocation:
-		go task.run()
+		select {
+		case n.spareWorkers <- task:
+		default:
+			go n.work(task)
+		}
 	default:
 		n.storeCalls.Go(task.run)
+	}
+}
+
+// work stays for a while after its task, since a new goroutine spends a good part of a short call growing its stack.
+func (n *Node) work(task Task) {
+	for idle := time.NewTimer(workerPatience); ; {
+		task.run()
+		idle.Reset(workerPatience)
+
+		select {
+		case task = <-n.spareWorkers:
+		case <-idle.C:
+			return
+		}
 	}
 }
 

@@ -17,13 +17,16 @@ import (
 // retention is the business time for which dead letters and old journal entries are kept.
 const retention = 90 * 24 * time.Hour
 
+// maxActivations is twice what 1,024 charges in flight need. A payer is rarely wanted again soon.
+const maxActivations = 8192
+
 func (a *App) makeNode(context.Context) (err error) {
 	zone := a.options.Config.TimeZone
 
 	settings := runtime.Config{
 		Store: a.store, Tables: a.Books, Clock: a.clock, Partitions: protocol.Partitions, Retention: retention,
 		Logger: slog.New(logBridge{a.options.Log.WithFields(nil)}), OnTakeover: a.board.OnTakeover,
-		DrainTimeout: a.longestCall() + time.Second, LeaseTTL: a.options.Config.Lease,
+		DrainTimeout: a.longestCall() + time.Second, LeaseTTL: a.options.Config.Lease, MaxActivations: maxActivations,
 		Kinds: []runtime.AnyKind{
 			monitor.Kind(monitor.Options{Gateways: a.board.Names(), Sweep: a.options.Config.Sweep}),
 			billing.Kind(billing.Options{Books: zone, Limits: a.board.Limits}),

@@ -178,9 +178,16 @@ func (r *run) watchIdle(node *launch.Node) {
 }
 
 func (r *run) awaitPaid(ctx context.Context, node *launch.Node, probes *prober) error {
-	paid, moved := 0, time.Now()
+	called, paid, moved := 0, 0, time.Now()
 
 	for ticks := time.Tick(pollEvery); ; <-ticks {
+		// Asking costs the node some work, and cannot succeed before the last call.
+		if calls := r.main.count(); calls < r.Due && calls > called {
+			called, moved = calls, time.Now()
+
+			continue
+		}
+
 		counts, err := node.Summary(ctx)
 
 		switch {

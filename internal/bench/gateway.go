@@ -39,7 +39,9 @@ func StartGateway(latency time.Duration) (*Gateway, error) {
 
 	routes := http.NewServeMux()
 	routes.HandleFunc("POST /charges", g.charge)
-	routes.HandleFunc("GET /charges", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, `{"data":[],"next_cursor":null}`) })
+	routes.HandleFunc("GET /charges", func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, `{"data":[],"next_cursor":null}`)
+	})
 	g.server = &http.Server{Handler: routes}
 
 	go func() { _ = g.server.Serve(listener) }()
@@ -78,6 +80,13 @@ func (g *Gateway) charge(w http.ResponseWriter, r *http.Request) {
 
 	w.Header().Set("Content-Type", "application/json")
 	_, _ = io.WriteString(w, `{"id":"ch_`+key+`","status":"succeeded"}`)
+}
+
+func (g *Gateway) count() int {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+
+	return len(g.calls)
 }
 
 // Check says whether exactly that many installments were charged, each under one key.

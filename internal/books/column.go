@@ -4,6 +4,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"time"
+	"unicode/utf8"
 )
 
 // instant is a time as Unix microseconds. Zero is no time.
@@ -56,8 +57,8 @@ func unpack[T any](text string, into *T) error {
 func clip(text string) string {
 	const most = 255
 
-	if runes := []rune(text); len(text) > most && len(runes) > most {
-		return string(runes[:most])
+	if len(text) > most && utf8.RuneCountInString(text) > most {
+		return string([]rune(text)[:most])
 	}
 
 	return text

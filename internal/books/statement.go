@@ -8,11 +8,22 @@ import (
 
 	"gorm.io/gorm"
 
+	"github.com/tranche-billing/tranche/persistence"
 	"github.com/tranche-billing/tranche/runtime"
 )
 
 // rowsPerStatement keeps a statement well within every database's limits.
 const rowsPerStatement = 500
+
+// chunkSize is small on SQLite, where parsing a statement costs more than running it again, and
+// large on a server, where each is a round trip.
+func chunkSize(tx *gorm.DB) int {
+	if persistence.Dialect(tx.Name()) == persistence.SQLite {
+		return 50
+	}
+
+	return rowsPerStatement
+}
 
 // actorRow is the state of a table-backed actor. It has an id and a position.
 type actorRow interface {
@@ -21,7 +32,7 @@ type actorRow interface {
 }
 
 func insert[R any](tx *gorm.DB, rows []R) error {
-	for chunk := range slices.Chunk(rows, rowsPerStatement) {
+	for chunk := range slices.Chunk(rows, chunkSize(tx)) {
 		if err := tx.Session(&gorm.Session{}).Create(&chunk).Error; err != nil {
 			return err
 		}
@@ -31,16 +42,13 @@ func insert[R any](tx *gorm.DB, rows []R) error {
 }
 
 // find reads the rows whose column has one of the values, in any number.
-func find[R any, V cmp.Ordered](query *gorm.DB, column string, values []V) ([]R, error) {
-	rows := make([]R, 0, len(values))
+func find[R any, V cmp.Ordered](query *gorm.DB, column string, values []V) (rows []R, err error) {
+	rows = make([]R, 0, len(values))
 
 	for chunk := range slices.Chunk(slices.Compact(slices.Sorted(slices.Values(values))), rowsPerStatement) {
-		var found []R
-		if err := query.Session(&gorm.Session{}).Where(column+" IN ?", chunk).Find(&found).Error; err != nil {
+		if rows, err = appendRows(rows, query.Session(&gorm.Session{}).Model(new(R)).Where(column+" IN ?", chunk)); err != nil {
 			return nil, err
 		}
-
-		rows = append(rows, found...)
 	}
 
 	return rows, nil
