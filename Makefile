@@ -1,4 +1,4 @@
-.PHONY: build test lint check
+.PHONY: build test lint check generate examples
 
 # The binary, without cgo.
 build:
@@ -14,3 +14,12 @@ lint:
 # All that CI runs, with servers of its own.
 check:
 	bash .ci/run
+
+# The OpenAPI file, the manual's tables and diagram, and the additions to the public surface.
+generate:
+	TRANCHE_TEST_UPDATE=1 go test -count=1 -run 'OpenAPIFileIsCurrent|TheManuals(Diagram|Tables)|Surface' ./api ./actors/billing ./cmd/scheduler
+
+# The OpenAPI file's examples, recorded afresh.
+examples:
+	go test -count=1 ./api -run EveryOperation -record
+	$(MAKE) generate

@@ -82,6 +82,7 @@ func Mount(e *echo.Echo, options Options) {
 	s.userRoutes()
 	s.keyRoutes()
 	s.systemRoutes()
+	s.addExamples()
 }
 
 func describe() huma.Config {

@@ -5,9 +5,9 @@ import (
 	"encoding/json"
 	"time"
 
+	"github.com/tranche-billing/tranche/api/internal/params"
 	"github.com/tranche-billing/tranche/domain/calendar"
 	"github.com/tranche-billing/tranche/internal/audit"
-	"github.com/tranche-billing/tranche/internal/books"
 	"github.com/tranche-billing/tranche/internal/ops"
 )
 
@@ -16,7 +16,7 @@ func (s *server) auditRoutes() {
 }
 
 type auditQuery struct {
-	Cursor
+	params.Cursor
 
 	Who     string `query:"who" doc:"A user's email, or \"key: \" and a key's name."`
 	Action  string `query:"action" example:"plan.cancel"`
@@ -38,14 +38,6 @@ func (q auditQuery) filter() (ops.AuditFilter, ops.Invalid) {
 	return filter, problems
 }
 
-// Cursor is embedded in the parameters of a list that has one order. It is exported only so that huma can fill it in.
-type Cursor struct {
-	Limit  int    `query:"limit" minimum:"1" maximum:"1000" default:"100"`
-	Cursor string `query:"cursor" doc:"The next_cursor of the page before."`
-}
-
-func (c Cursor) paging() books.Paging { return books.Paging{Limit: c.Limit, Cursor: c.Cursor} }
-
 type auditEntryJSON struct {
 	ID            int64           `json:"id"`
 	At            time.Time       `json:"at"`
@@ -65,7 +57,7 @@ func (s *server) listAudit(ctx context.Context, query *auditQuery) (list[auditEn
 	if problems != nil {
 		return list[auditEntryJSON]{}, problems
 	}
-	page, err := s.Ops.Audit(ctx, filter, query.paging())
+	page, err := s.Ops.Audit(ctx, filter, query.Page())
 
 	return listOf(page, func(e audit.Entry) auditEntryJSON {
 		return auditEntryJSON{

@@ -7,6 +7,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/tranche-billing/tranche/api/internal/params"
 	"github.com/tranche-billing/tranche/internal/imports"
 	"github.com/tranche-billing/tranche/internal/reports"
 )
@@ -32,7 +33,7 @@ func (s *server) importRoutes(e *echo.Echo) {
 	get(s, route{id: "getImport", path: all + "/{id}", summary: "Get an import, with its progress"},
 		func(ctx context.Context, in *byID) (imports.Import, error) { return s.Imports.Import(ctx, in.ID) })
 	get(s, route{id: "listImports", path: all, summary: "List imports, newest first"},
-		func(ctx context.Context, in *Cursor) (list[imports.Import], error) {
-			return asList(s.Imports.Imports(ctx, in.paging()))
+		func(ctx context.Context, in *params.Cursor) (list[imports.Import], error) {
+			return asList(s.Imports.Imports(ctx, in.Page()))
 		})
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/tranche-billing/tranche/api/internal/params"
 	"github.com/tranche-billing/tranche/domain/calendar"
 	"github.com/tranche-billing/tranche/domain/installment"
 	"github.com/tranche-billing/tranche/domain/money"
@@ -122,7 +123,7 @@ func (s *server) getInstallment(ctx context.Context, in *byID) (installmentJSON,
 }
 
 type installmentQuery struct {
-	Paging
+	params.Paging
 	Status     []string `query:"status" enum:"scheduled,paused,charging,pending,unknown,retrying,failed,paid,cancelled,written_off" doc:"One, or several with commas between."`
 	PlanID     string   `query:"plan_id"`
 	PayerID    string   `query:"payer_id"`
@@ -150,7 +151,7 @@ func (s *server) listInstallments(ctx context.Context, q *installmentQuery) (lis
 		return list[installmentJSON]{}, problems
 	}
 
-	page, err := s.Ops.Installments(ctx, filter, q.paging())
+	page, err := s.Ops.Installments(ctx, filter, q.Page())
 
 	return listOf(page, showItem), err
 }

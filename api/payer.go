@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/tranche-billing/tranche/api/internal/params"
 	"github.com/tranche-billing/tranche/domain/installment"
 	"github.com/tranche-billing/tranche/domain/money"
 	"github.com/tranche-billing/tranche/internal/books"
@@ -124,13 +125,13 @@ func (s *server) getPayer(ctx context.Context, in *byID) (payerJSON, error) {
 }
 
 type payerQuery struct {
-	Paging
+	params.Paging
 	ExternalID string `query:"external_id"`
 	Unmatched  bool   `query:"unmatched" doc:"Only those with an unmatched charge."`
 }
 
 func (s *server) listPayers(ctx context.Context, q *payerQuery) (list[payerJSON], error) {
-	page, err := s.Ops.Payers(ctx, books.PayerFilter{ExternalID: q.ExternalID, Unmatched: q.Unmatched}, q.paging())
+	page, err := s.Ops.Payers(ctx, books.PayerFilter{ExternalID: q.ExternalID, Unmatched: q.Unmatched}, q.Page())
 
 	return listOf(page, showPayer), err
 }
@@ -142,13 +143,13 @@ func (s *server) getMethod(ctx context.Context, in *byID) (paymentMethodJSON, er
 }
 
 type methodQuery struct {
-	Paging
+	params.Paging
 	PayerID string `query:"payer_id"`
 	Blocked bool   `query:"blocked" doc:"Only those that are blocked."`
 }
 
 func (s *server) listMethods(ctx context.Context, q *methodQuery) (list[paymentMethodJSON], error) {
-	page, err := s.Ops.Methods(ctx, books.MethodFilter{Payer: installment.PayerID(q.PayerID), Blocked: q.Blocked}, q.paging())
+	page, err := s.Ops.Methods(ctx, books.MethodFilter{Payer: installment.PayerID(q.PayerID), Blocked: q.Blocked}, q.Page())
 
 	return listOf(page, showMethod), err
 }

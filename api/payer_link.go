@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 
+	"github.com/tranche-billing/tranche/api/internal/params"
 	"github.com/tranche-billing/tranche/domain/installment"
 	"github.com/tranche-billing/tranche/internal/portal"
 )
@@ -16,8 +17,6 @@ func (s *server) payerLinkRoutes() {
 	plainAction(s, route{id: "revokePayerLinks", path: links + "/revoke", summary: "End one link, or all"}, s.Portal.RevokeLinks)
 }
 
-func (s *server) listPayerLinks(ctx context.Context, q *NewestFirst) (list[portal.PayerLink], error) {
-	page, err := s.Portal.Links(ctx, installment.PayerID(q.ID), q.paging())
-
-	return pageOf(page), err
+func (s *server) listPayerLinks(ctx context.Context, q *params.Within) (list[portal.PayerLink], error) {
+	return asList(s.Portal.Links(ctx, installment.PayerID(q.ID), q.Page()))
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/tranche-billing/tranche/api/internal/params"
 	"github.com/tranche-billing/tranche/internal/payouts"
 	"github.com/tranche-billing/tranche/internal/reports"
 	"github.com/tranche-billing/tranche/internal/sheet"
@@ -17,9 +18,8 @@ type statementOptions struct {
 }
 
 type payoutLinesQuery struct {
-	ID      string          `path:"id" maxLength:"64"`
 	Outcome payouts.Outcome `query:"outcome" enum:"matched,only_here,only_there,amount_differs"`
-	Cursor
+	params.Within
 }
 
 func (s *server) payoutRoutes(e *echo.Echo) {
@@ -45,11 +45,11 @@ func (s *server) payoutRoutes(e *echo.Echo) {
 	get(s, route{id: "getPayout", path: all + "/{id}", summary: "Get a payout's totals"},
 		func(ctx context.Context, in *byID) (payouts.Payout, error) { return s.Payouts.Payout(ctx, in.ID) })
 	get(s, route{id: "listPayouts", path: all, summary: "List payouts, newest first"},
-		func(ctx context.Context, in *Cursor) (list[payouts.Payout], error) {
-			return asList(s.Payouts.Payouts(ctx, in.paging()))
+		func(ctx context.Context, in *params.Cursor) (list[payouts.Payout], error) {
+			return asList(s.Payouts.Payouts(ctx, in.Page()))
 		})
 	get(s, route{id: "listPayoutLines", path: all + "/{id}/lines", summary: "List a payout's lines"},
 		func(ctx context.Context, in *payoutLinesQuery) (list[payouts.Line], error) {
-			return asList(s.Payouts.Lines(ctx, in.ID, in.Outcome, in.paging()))
+			return asList(s.Payouts.Lines(ctx, in.ID, in.Outcome, in.Page()))
 		})
 }

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/tranche-billing/tranche/api/internal/params"
 	"github.com/tranche-billing/tranche/domain/installment"
 	"github.com/tranche-billing/tranche/domain/money"
 	"github.com/tranche-billing/tranche/internal/books"
@@ -31,7 +32,7 @@ func (s *server) planRoutes() {
 	planAction(s, route{id: "applyOverpaid", path: one + "/apply-overpaid", summary: "Spend what was overpaid"}, s.Ops.ApplyOverpaid)
 
 	post(s, route{id: "recordPayment", path: one + "/payments", summary: "Record money received elsewhere", status: http.StatusCreated}, s.recordPayment)
-	post(s, route{id: "reversePayment", path: one + "/payments/{sub}/reverse", summary: "Take a recorded payment back"}, s.reversePayment)
+	post(s, route{id: "reversePayment", path: one + "/payments/{payment_id}/reverse", summary: "Take a recorded payment back"}, s.reversePayment)
 }
 
 // planAction answers with the route's second status while an attempt in flight delays the change.
@@ -83,7 +84,7 @@ func (s *server) getPlan(ctx context.Context, in *byID) (planJSON, error) {
 }
 
 type planQuery struct {
-	Paging
+	params.Paging
 	Status     string `query:"status" enum:"active,paused,completed,cancelled"`
 	PayerID    string `query:"payer_id"`
 	ExternalID string `query:"external_id"`
@@ -94,7 +95,7 @@ func (q *planQuery) filter() books.PlanFilter {
 }
 
 func (s *server) listPlans(ctx context.Context, q *planQuery) (list[planJSON], error) {
-	page, err := s.Ops.Plans(ctx, q.filter(), q.paging())
+	page, err := s.Ops.Plans(ctx, q.filter(), q.Page())
 
 	return listOf(page, showBook), err
 }

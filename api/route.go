@@ -56,17 +56,7 @@ type (
 	byID     struct {
 		ID string `path:"id" maxLength:"64"`
 	}
-	// Paging is embedded in the parameters of a list. It is exported only so that huma can fill it in.
-	Paging struct {
-		Limit  int    `query:"limit" minimum:"1" maximum:"1000" default:"100"`
-		Cursor string `query:"cursor" doc:"The next_cursor of the page before."`
-		Order  string `query:"order" enum:"asc,desc" default:"asc" doc:"By id."`
-	}
 )
-
-func (p Paging) paging() books.Paging {
-	return books.Paging{Limit: p.Limit, Cursor: p.Cursor, Descending: p.Order == "desc"}
-}
 
 type list[T any] struct {
 	Data       []T     `json:"data" nullable:"false"`
@@ -101,7 +91,7 @@ func orNull[T comparable](value T) *T {
 	return &value
 }
 
-// request is a POST as its handler sees it. ID and Sub are the path's {id} and {sub}, if it has them.
+// request is a POST as its handler sees it. ID and Sub are the path's first and second parameters, if it has them.
 type request[Body any] struct {
 	ID, Sub string
 	Body    Body
@@ -117,20 +107,31 @@ type rawRequest struct {
 
 // Resolve implements huma.Resolver.
 func (r *rawRequest) Resolve(ctx huma.Context) []error {
-	r.id, r.sub = ctx.Param("id"), ctx.Param("sub")
+	if names := pathParameters(ctx.Operation().Path); len(names) > 1 {
+		r.sub = ctx.Param(names[1])
+	}
+
+	r.id = ctx.Param("id")
 
 	return nil
+}
+
+func pathParameters(path string) (names []string) {
+	for segment := range strings.SplitSeq(path, "/") {
+		if strings.HasPrefix(segment, "{") {
+			names = append(names, strings.Trim(segment, "{}"))
+		}
+	}
+
+	return names
 }
 
 // post adds a write with a JSON body. The idempotency key is already in the context.
 func post[Body, Out any](s *server, r route, handle func(context.Context, request[Body]) (answer[Out], error)) {
 	operation := r.operation(http.MethodPost)
 
-	for _, name := range []string{"id", "sub"} {
-		if strings.Contains(r.path, "{"+name+"}") {
-			operation.Parameters = append(operation.Parameters,
-				&huma.Param{Name: name, In: "path", Required: true, Schema: &huma.Schema{Type: huma.TypeString}})
-		}
+	for _, name := range pathParameters(r.path) {
+		operation.Parameters = append(operation.Parameters, &huma.Param{Name: name, In: "path", Required: true, Schema: &huma.Schema{Type: huma.TypeString}})
 	}
 
 	huma.Register(s.huma, operation, func(ctx context.Context, raw *rawRequest) (*answer[Out], error) {
@@ -170,6 +171,7 @@ func (s *server) describePost(r route, body reflect.Type) {
 var schemaNames = map[string]string{
 	"Result": "ImportResult", "Confirmation": "ImportConfirmation", "Line": "PayoutLine", "ListLine": "ListPayoutLine", "Total": "PayoutTotal",
 	"FetchRequest": "PayoutFetchInput", "Deletion": "PayoutDeletion", "Row": "ReportRow", "ListRow": "ListReportRow",
+	"Found": "SearchResults", "Hit": "SearchHit", "Part": "PaymentPart", "Try": "DeliveryTry", "Address": "ActorAddress", "Remark": "RemarkInput",
 }
 
 // schemaName drops the suffix of this package's shapes: installmentJSON is Installment.

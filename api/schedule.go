@@ -96,7 +96,7 @@ func (s *server) getSchedule(ctx context.Context, in *byID) (scheduleJSON, error
 }
 
 func (s *server) listSchedules(ctx context.Context, q *planQuery) (list[scheduleJSON], error) {
-	page, err := s.Ops.Schedules(ctx, q.filter(), q.paging())
+	page, err := s.Ops.Schedules(ctx, q.filter(), q.Page())
 
 	return listOf(page, showSchedule), err
 }

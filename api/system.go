@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 
+	"github.com/tranche-billing/tranche/api/internal/params"
 	"github.com/tranche-billing/tranche/internal/books"
 	"github.com/tranche-billing/tranche/internal/ops"
 	"github.com/tranche-billing/tranche/runtime"
@@ -52,13 +53,13 @@ type turnsQuery struct {
 	Kind  string `query:"kind" required:"true" maxLength:"64" example:"monitor"`
 	Group string `query:"group" maxLength:"255"`
 	ID    string `query:"id" maxLength:"255"`
-	Cursor
+	params.Cursor
 }
 
 func (s *server) listTurns(ctx context.Context, query *turnsQuery) (list[ops.Turn], error) {
-	return asList(s.System.Journal(ctx, runtime.Address{Kind: query.Kind, Group: query.Group, ID: query.ID}, query.paging()))
+	return asList(s.System.Journal(ctx, runtime.Address{Kind: query.Kind, Group: query.Group, ID: query.ID}, query.Page()))
 }
 
-func (s *server) listDeadLetters(ctx context.Context, query *Cursor) (list[ops.DeadLetter], error) {
-	return asList(s.System.DeadLetters(ctx, query.paging()))
+func (s *server) listDeadLetters(ctx context.Context, query *params.Cursor) (list[ops.DeadLetter], error) {
+	return asList(s.System.DeadLetters(ctx, query.Page()))
 }

@@ -5,8 +5,8 @@ import (
 	"net/http"
 	"strconv"
 
+	"github.com/tranche-billing/tranche/api/internal/params"
 	"github.com/tranche-billing/tranche/domain/installment"
-	"github.com/tranche-billing/tranche/internal/books"
 	"github.com/tranche-billing/tranche/internal/feed"
 	"github.com/tranche-billing/tranche/internal/webhook"
 )
@@ -22,7 +22,7 @@ func (s *server) webhookRoutes() {
 	plainAction(s, route{id: "deleteWebhookEndpoint", path: one + "/delete", summary: "Remove an endpoint and its log"}, s.deleteEndpoint)
 
 	get(s, route{id: "listWebhookDeliveries", path: one + "/deliveries", summary: "Read the delivery log, newest first"}, s.listDeliveries)
-	post(s, route{id: "replayWebhookDelivery", path: one + "/deliveries/{sub}/replay", summary: "Send one event again, by its sequence"}, s.replayDelivery)
+	post(s, route{id: "replayWebhookDelivery", path: one + "/deliveries/{sequence}/replay", summary: "Send one event again, by its sequence"}, s.replayDelivery)
 	plainAction(s, route{id: "replayFailedWebhooks", path: one + "/replay", summary: "Send again all that failed"}, s.Webhooks.ReplayFailed)
 }
 
@@ -35,28 +35,14 @@ func plainAction[ID ~string, In, Out any](s *server, r route, act func(context.C
 	})
 }
 
-// NewestFirst is embedded in the parameters of a list that has one order. It is exported only so
-// that huma can fill it in.
-type NewestFirst struct {
-	ID     string `path:"id" maxLength:"64"`
-	Limit  int    `query:"limit" minimum:"1" maximum:"1000" default:"100"`
-	Cursor string `query:"cursor" maxLength:"64" doc:"The next_cursor of the page before."`
-}
-
-func (p NewestFirst) paging() books.Paging { return books.Paging{Limit: p.Limit, Cursor: p.Cursor} }
-
-func pageOf[T any](page books.Page[T]) list[T] { return listOf(page, func(item T) T { return item }) }
-
 func (s *server) createEndpoint(ctx context.Context, in request[webhook.EndpointInput]) (answer[webhook.Endpoint], error) {
 	endpoint, err := s.Webhooks.Create(ctx, in.Body)
 
 	return answer[webhook.Endpoint]{Body: endpoint}, err
 }
 
-func (s *server) listEndpoints(ctx context.Context, q *Paging) (list[webhook.Endpoint], error) {
-	page, err := s.Webhooks.Endpoints(ctx, q.paging())
-
-	return pageOf(page), err
+func (s *server) listEndpoints(ctx context.Context, q *params.Paging) (list[webhook.Endpoint], error) {
+	return asList(s.Webhooks.Endpoints(ctx, q.Page()))
 }
 
 func (s *server) getEndpoint(ctx context.Context, in *byID) (webhook.Endpoint, error) {
@@ -73,14 +59,12 @@ func (s *server) deleteEndpoint(ctx context.Context, id webhook.EndpointID, in w
 }
 
 type deliveryQuery struct {
-	NewestFirst
+	params.Within
 	Status webhook.DeliveryStatus `query:"status" enum:"pending,delivered,failed"`
 }
 
 func (s *server) listDeliveries(ctx context.Context, q *deliveryQuery) (list[webhook.Delivery], error) {
-	page, err := s.Webhooks.Deliveries(ctx, webhook.EndpointID(q.ID), q.Status, q.paging())
-
-	return pageOf(page), err
+	return asList(s.Webhooks.Deliveries(ctx, webhook.EndpointID(q.ID), q.Status, q.Page()))
 }
 
 func (s *server) replayDelivery(ctx context.Context, in request[webhook.Remark]) (answer[webhook.Delivery], error) {

@@ -57,8 +57,7 @@ func TestOnlyTheExactSchemaPassesTheCheck(t *testing.T) {
 		require.ErrorIs(t, db.CheckSchema(t.Context(), "shop", shelves), persistence.ErrSchemaNewer)
 		require.ErrorIs(t, db.Migrate(t.Context(), "shop", shelves), persistence.ErrSchemaNewer)
 
-		_, err := persistence.ExistingStore(t.Context(), db)
-		require.ErrorIs(t, err, persistence.ErrSchemaOlder, "each set has its own version")
+		require.ErrorIs(t, db.CheckSchema(t.Context(), "office", shelves), persistence.ErrSchemaOlder, "each set has its own version")
 	})
 }
 

@@ -37,15 +37,6 @@ func NewStore(ctx context.Context, db *DB) (*Store, error) {
 	return &Store{db: db}, nil
 }
 
-// ExistingStore is [NewStore] for programs that must not migrate. It fails as [DB.CheckSchema] does.
-func ExistingStore(ctx context.Context, db *DB) (*Store, error) {
-	if err := db.CheckSchema(ctx, runtimeSet, runtimeMigrations); err != nil {
-		return nil, err
-	}
-
-	return &Store{db: db}, nil
-}
-
 // write runs the store's own statements in a transaction.
 func (s *Store) write(ctx context.Context, work func(tx *gorm.DB) error) error {
 	return s.writeAndApply(ctx, work, nil)

@@ -2,8 +2,10 @@ package web
 
 import (
 	"cmp"
+	"errors"
 	"net/http"
 	"slices"
+	"sync"
 
 	"github.com/tranche-billing/tranche/internal/auth"
 	"github.com/tranche-billing/tranche/internal/books"
@@ -46,8 +48,10 @@ func listExceptions(v *visit) error {
 		Kind: reports.ExceptionKind(v.QueryParam("kind")), Currency: f.currency("currency"), Order: reports.Order(f.text("order")),
 	}
 
-	totals, err := v.reports.ExceptionTotals(v.ctx)
-	if err != nil {
+	queue := v.sizeQueue()
+	found, foundErr := v.reports.Exceptions(v.ctx, filter, books.Paging{Cursor: v.QueryParam("cursor"), Limit: pageSize})
+	totals, totalsErr := queue()
+	if err := errors.Join(foundErr, totalsErr); err != nil {
 		return err
 	}
 
@@ -58,11 +62,6 @@ func listExceptions(v *visit) error {
 	}
 	if f.Refused() {
 		return v.show(page)
-	}
-
-	found, err := v.reports.Exceptions(v.ctx, filter, books.Paging{Cursor: v.QueryParam("cursor"), Limit: pageSize})
-	if err != nil {
-		return err
 	}
 
 	table := exceptionTable(found.Items)
@@ -82,6 +81,15 @@ func listExceptions(v *visit) error {
 	})
 
 	return v.show(page)
+}
+
+// sizeQueue starts on the queue's totals, which take as long as the rest of a page, and returns the wait for them.
+func (v *visit) sizeQueue() func() ([]reports.ExceptionTotal, error) {
+	totals := sync.OnceValues(func() ([]reports.ExceptionTotal, error) { return v.reports.ExceptionTotals(v.ctx) })
+
+	go func() { _, _ = totals() }()
+
+	return totals
 }
 
 // kindTabs names the kinds that have something in the queue, and the one that is being shown.

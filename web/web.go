@@ -21,6 +21,7 @@ import (
 	"github.com/tranche-billing/tranche/internal/portal"
 	"github.com/tranche-billing/tranche/internal/reports"
 	"github.com/tranche-billing/tranche/internal/webhook"
+	"github.com/tranche-billing/tranche/web/internal/payer"
 	"github.com/tranche-billing/tranche/web/internal/ui"
 )
 
@@ -59,7 +60,7 @@ type site struct {
 	provider  *auth.Provider // nil without OIDC
 }
 
-// Mount adds the dashboard's routes. None is under /v1.
+// Mount adds the dashboard's routes, and the payer's page. None is under /v1.
 func Mount(e *echo.Echo, options Options) error {
 	s := &site{
 		echo: e, ops: options.Ops, people: options.Ops.People(options.Auth), auth: options.Auth, log: options.Log,
@@ -80,6 +81,7 @@ func Mount(e *echo.Echo, options Options) error {
 		}
 	}
 
+	payer.Mount(e, options.Portal, options.Log)
 	s.routeAssets()
 	s.routeSignIn()
 	s.routeToday()

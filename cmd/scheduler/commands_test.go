@@ -3,7 +3,6 @@ package main
 import (
 	"bufio"
 	"context"
-	"net"
 	"net/http"
 	"net/http/cookiejar"
 	"os"
@@ -33,25 +32,16 @@ func TestABadStartEndsWithOneLineOfAdvice(t *testing.T) {
 	stopped := newSite(t, testdb.SQLite(t), "")
 	require.NoError(t, stopped.start().process.Stop())
 
-	// A server that hangs up is as unreachable as none, and its port is surely this test's.
-	deaf, err := net.Listen("tcp", "127.0.0.1:0")
-	require.NoError(t, err)
-	t.Cleanup(func() { _ = deaf.Close() })
-
-	go func() {
-		for connection, err := deaf.Accept(); err == nil; connection, err = deaf.Accept() {
-			_ = connection.Close()
-		}
-	}()
+	deaf := apptest.Deaf(t).String()
 
 	for advice, flags := range map[string][]string{
-		"--listen":           {"--listen", strings.TrimPrefix(running.URL, "http://")},
-		"in use by another":  {"--db", s.dsn},
-		"live store":         {"--db", stopped.dsn, "--test-mode"},
-		"--test-mode":        {"--clock", "2027-01-01T00:00:00Z"},
-		"time_zone":          {"--config", fileWith(t, "time_zone: Mars/Olympus")},
-		"NO_SUCH_SECRET":     {"--config", fileWith(t, "gateways:\n  a:\n    type: http\n    secret: ${NO_SUCH_SECRET}")},
-		deaf.Addr().String(): {"--db", "mysql://user:hunter2@" + deaf.Addr().String() + "/tranche"},
+		"--listen":          {"--listen", strings.TrimPrefix(running.URL, "http://")},
+		"in use by another": {"--db", s.dsn},
+		"live store":        {"--db", stopped.dsn, "--test-mode"},
+		"--test-mode":       {"--clock", "2027-01-01T00:00:00Z"},
+		"time_zone":         {"--config", fileWith(t, "time_zone: Mars/Olympus")},
+		"NO_SUCH_SECRET":    {"--config", fileWith(t, "gateways:\n  a:\n    type: http\n    secret: ${NO_SUCH_SECRET}")},
+		deaf:                {"--db", "mysql://user:hunter2@" + deaf + "/tranche"},
 	} {
 		output, status := scheduler(t, append([]string{"serve", "--listen", "127.0.0.1:0"}, flags...)...)
 

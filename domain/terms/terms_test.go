@@ -78,23 +78,9 @@ func TestARollMovesCollectionButNoDueDate(t *testing.T) {
 	timing := Timing{Zone: "America/New_York", At: DefaultAt, Roll: calendar.Following}
 	rows := table(t, Terms{Total: 300, Rule: Rule{Start: date("2026-10-21")}, Count: 3})
 
-	require.NoError(t, timing.Validate())
 	assert.Equal(t, "2026-10-21 2026-11-21 2026-12-21", column(rows, dueDate))
 	assert.Equal(t, "2026-10-21T13:00:00Z 2026-11-23T14:00:00Z 2026-12-21T14:00:00Z",
 		column(rows, func(row Row) string { return timing.CollectAt(row.DueDate).Format(time.RFC3339) }))
-}
-
-func TestBadTimingNamesItsField(t *testing.T) {
-	for field, timing := range map[string]Timing{
-		"schedule.time_zone": {Zone: "Local"},
-		"schedule.at":        {At: 24 * 60},
-		"schedule.roll":      {Roll: "nearest"},
-		"schedule.calendar":  {Calendar: "us"},
-	} {
-		var refusal *Error
-		require.ErrorAs(t, timing.Validate(), &refusal)
-		assert.Equal(t, field, refusal.Field)
-	}
 }
 
 func TestBadTermsNameTheirField(t *testing.T) {

@@ -21,20 +21,3 @@ type Timing struct {
 func (t Timing) CollectAt(due calendar.Date) time.Time {
 	return t.Calendar.Roll(due, t.Roll).At(t.At, t.Zone.Location())
 }
-
-// Validate refuses, with an [*Error], an unknown zone, time, roll or calendar. The empty zone is UTC.
-func (t Timing) Validate() error {
-	if _, err := calendar.ParseZone(string(t.Zone)); err != nil && t.Zone != "" {
-		return refuse("schedule.time_zone", "%v", err)
-	}
-	if _, err := calendar.ParseTimeOfDay(t.At.String()); err != nil {
-		return refuse("schedule.at", "%v", err)
-	}
-	if _, err := calendar.ParseRoll(string(t.Roll)); err != nil {
-		return refuse("schedule.roll", "%v", err)
-	}
-	if _, err := calendar.ParseCalendar(string(t.Calendar)); err != nil {
-		return refuse("schedule.calendar", "%v", err)
-	}
-	return nil
-}

@@ -12,7 +12,6 @@ import (
 	"github.com/tranche-billing/tranche/internal/payouts"
 	"github.com/tranche-billing/tranche/internal/reports"
 	"github.com/tranche-billing/tranche/web"
-	"github.com/tranche-billing/tranche/web/payer"
 )
 
 func (a *App) makeFaces(context.Context) error {
@@ -42,7 +41,6 @@ func (a *App) makeFaces(context.Context) error {
 		Ops: a.Ops, Reports: a.Reports, System: system, Auth: a.Auth, Log: log, Feed: a.Feed, Webhooks: a.Webhooks, Portal: a.Portal,
 		Imports: a.Imports, Payouts: a.Payouts, Metrics: a.metrics.Handler(), RequestRate: a.options.Config.RequestRate,
 	})
-	payer.Mount(e, a.Portal, log)
 
 	return web.Mount(e, web.Options{
 		Ops: a.Ops, Reports: a.Reports, System: system, Auth: a.Auth, Log: log, Webhooks: a.Webhooks, Portal: a.Portal,

@@ -237,3 +237,18 @@ func (b *logBuffer) String() string {
 
 	return b.text.String()
 }
+
+// Deaf listens on loopback until the test ends, and hangs up on every caller.
+func Deaf(t testing.TB) *net.TCPAddr {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = listener.Close() })
+
+	go func() {
+		for connection, err := listener.Accept(); err == nil; connection, err = listener.Accept() {
+			_ = connection.Close()
+		}
+	}()
+
+	return listener.Addr().(*net.TCPAddr)
+}

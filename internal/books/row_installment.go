@@ -41,6 +41,7 @@ type installmentRow struct {
 	WakeGateway  string
 	WakeFollowUp bool
 	WakeAt       sql.NullInt64
+	WakeBalance  money.Amount
 
 	Created instant `gorm:"column:created_at"`
 }
@@ -77,7 +78,7 @@ func installmentRowOf(i *installment.Installment, position int64) installmentRow
 	}
 
 	if wake := i.Wake(); !wake.At.IsZero() {
-		row.WakeGateway, row.WakeFollowUp = wake.Gateway, wake.FollowUp
+		row.WakeGateway, row.WakeFollowUp, row.WakeBalance = wake.Gateway, wake.FollowUp, i.Balance
 		row.WakeAt = sql.NullInt64{Int64: wake.At.UnixMicro(), Valid: true}
 	}
 

@@ -107,7 +107,7 @@ func (s *Service) expectedByWeek(tx *gorm.DB, starts []calendar.Date) (groups []
 		return fmt.Sprintf("(wake_at >= %d)", s.startOf(start))
 	}), " + ")
 
-	err = tx.Raw(`SELECT currency, `+week+` AS week, COUNT(*) AS count, SUM(balance) AS amount`+awaiting+`AND wake_at < @end GROUP BY 1, 2
+	err = tx.Raw(`SELECT currency, `+week+` AS week, COUNT(*) AS count, SUM(wake_balance) AS amount`+awaiting+`AND wake_at < @end GROUP BY 1, 2
 		UNION ALL SELECT currency, 0, COUNT(*), SUM(balance) FROM installments
 		WHERE status IN ('charging', 'pending') AND balance > 0 GROUP BY currency`, parameters).Scan(&groups).Error
 

@@ -157,7 +157,7 @@ func (s *Service) tomorrowLines(ctx context.Context, tx *gorm.DB, day calendar.D
 		Amount   exact
 	}
 
-	err = tx.Raw("SELECT currency, COUNT(*) AS count, SUM(balance) AS amount"+awaiting+
+	err = tx.Raw("SELECT currency, COUNT(*) AS count, SUM(wake_balance) AS amount"+awaiting+
 		"AND wake_at >= @start AND wake_at < @end GROUP BY currency", parameters).Scan(&groups).Error
 	if err != nil {
 		return nil, err

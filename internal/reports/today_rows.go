@@ -94,7 +94,7 @@ func (s *Service) figureQuery(tx *gorm.DB, day calendar.Date, figure Figure) (st
 		parameters := named{"start": s.startOf(day.AddDays(1)), "end": s.startOf(day.AddDays(2))}
 		awaiting, err := s.awaitingAttempt(tx, parameters)
 
-		return "SELECT id, balance AS amount" + awaiting + "AND wake_at >= @start AND wake_at < @end AND id > @after", parameters, err
+		return "SELECT id, wake_balance AS amount" + awaiting + "AND wake_at >= @start AND wake_at < @end AND id > @after", parameters, err
 	}
 
 	amount, condition := "balance", " AND figure = @figure"

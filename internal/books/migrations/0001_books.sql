@@ -64,6 +64,8 @@ CREATE INDEX plans_by_payer ON plans (payer_id);
 CREATE INDEX plans_by_schedule ON plans (schedule_id){{if .SQLite}} WHERE schedule_id IS NOT NULL{{end}};
 
 -- wake_at is when the installment next needs a gateway, and NULL when it waits for nothing.
+-- wake_balance is the balance meanwhile, and otherwise 0. With it the index of wakes serves monitors and
+-- forecasts by itself, and a payment does not change that index.
 -- attention is true while it is flagged or overpaid.
 CREATE TABLE installments (
   id             {{key 40}} NOT NULL PRIMARY KEY,
@@ -94,12 +96,16 @@ CREATE TABLE installments (
   wake_gateway   {{key 64}} NOT NULL,
   wake_follow_up BOOLEAN NOT NULL,
   wake_at        BIGINT,
-  created_at     BIGINT NOT NULL
+  wake_balance   BIGINT NOT NULL,
+  created_at     BIGINT NOT NULL,
+  face_value     BIGINT GENERATED ALWAYS AS (principal + interest) {{if .SQLite}}VIRTUAL{{else}}STORED{{end}}
 ) {{clustered}};
-CREATE INDEX installments_by_wake ON installments (part, wake_gateway, wake_follow_up, wake_at){{if .SQLite}} WHERE wake_at IS NOT NULL{{end}};
+CREATE INDEX installments_by_wake ON installments (part, wake_gateway, wake_follow_up, wake_at, id, payer_id, currency, wake_balance){{if .SQLite}} WHERE wake_at IS NOT NULL{{end}};
 CREATE INDEX installments_by_status ON installments (status);
 CREATE INDEX installments_by_plan ON installments (plan_id);
 CREATE INDEX installments_by_due_date ON installments (due_date);
+CREATE INDEX installments_by_collection ON installments (collect_at);
+CREATE INDEX installments_by_face_value ON installments (face_value, currency, due_date);
 CREATE INDEX installments_needing_attention ON installments (attention){{if .SQLite}} WHERE attention = 1{{end}};
 
 -- place counts an installment's attempts from 1. It differs from the number in the key only when
@@ -120,6 +126,12 @@ CREATE TABLE attempts (
   details        {{text}} NOT NULL,
   PRIMARY KEY (installment_id, place)
 ) {{clustered}};
+{{if .SQLite}}
+CREATE INDEX attempts_by_start ON attempts (started_at);
+CREATE INDEX attempts_declined ON attempts (started_at, decline_code) WHERE decline_code <> '';
+{{else}}
+CREATE INDEX attempts_by_start ON attempts (started_at, decline_code);
+{{end}}
 
 -- Append-only. A balance is the sum of owed, and what is overpaid the sum of overpaid.
 CREATE TABLE ledger (
@@ -136,6 +148,7 @@ CREATE TABLE ledger (
   reference      {{key 255}} NOT NULL,
   PRIMARY KEY (installment_id, sequence)
 ) {{clustered}};
+CREATE INDEX ledger_by_reference ON ledger (reference){{if .SQLite}} WHERE reference <> ''{{end}};
 
 -- thread is the plan that an event is about, or else its subject.
 CREATE TABLE events (
@@ -187,3 +200,53 @@ CREATE TABLE receipts (
 ) {{table}};
 CREATE INDEX receipts_by_age ON receipts (created_at);
 CREATE INDEX receipts_by_payer ON receipts (payer_id){{if .SQLite}} WHERE payer_id IS NOT NULL{{end}};
+
+-- The ledger's sums, kept in the commit that appends to it, so that a report reads days and not entries.
+-- Money in and money out have rows of their own: a row only grows, and cannot come back from an overflow.
+CREATE TABLE ledger_totals (
+  date      INTEGER NOT NULL,
+  currency  {{key 3}} NOT NULL,
+  kind      {{key 16}} NOT NULL,
+  due_date  INTEGER NOT NULL,
+  lowers    BOOLEAN NOT NULL,
+  elsewhere BOOLEAN NOT NULL,
+  shard     INTEGER NOT NULL,
+  entries   BIGINT NOT NULL,
+  owed      {{if .MySQL}}DECIMAL(38){{else}}BIGINT{{end}} NOT NULL,
+  overpaid  {{if .MySQL}}DECIMAL(38){{else}}BIGINT{{end}} NOT NULL,
+  cash      {{if .MySQL}}DECIMAL(38){{else}}BIGINT{{end}} NOT NULL,
+  PRIMARY KEY (date, currency, kind, due_date, lowers, elsewhere, shard)
+) {{clustered}};
+
+-- One row. Whoever appends to the ledger holds it shared, and whoever closes a month holds it alone.
+CREATE TABLE ledger_lock (
+  id             INTEGER NOT NULL PRIMARY KEY,
+  closed_through INTEGER NOT NULL
+) {{clustered}};
+INSERT {{if .MySQL}}IGNORE{{else}}OR IGNORE{{end}} INTO ledger_lock (id, closed_through) VALUES (1, 0);
+
+-- entries is how many the ledger had up to that day, and so has for ever.
+CREATE TABLE closings (
+  through   INTEGER NOT NULL PRIMARY KEY,
+  entries   BIGINT NOT NULL,
+  closed_at BIGINT NOT NULL,
+  closed_by {{string 320}} NOT NULL
+) {{clustered}};
+
+-- References that the ledger does not hold, in lower case: a cheque's number, or a charge that brought no money.
+CREATE TABLE mentions (
+  reference {{key 255}} NOT NULL,
+  subject   {{key 40}} NOT NULL,
+  PRIMARY KEY (reference, subject)
+) {{clustered}};
+
+CREATE TABLE notes (
+  id       {{serial}},
+  subject  {{key 400}} NOT NULL,
+  payer_id {{key 40}} NOT NULL,
+  at       BIGINT NOT NULL,
+  who      {{string 320}} NOT NULL,
+  text     {{text}} NOT NULL
+) {{table}};
+CREATE INDEX notes_by_subject ON notes (subject);
+CREATE INDEX notes_by_payer ON notes (payer_id);
