@@ -52,7 +52,7 @@ type unmatchedJSON struct {
 	Dismissed   bool                     `json:"dismissed"`
 }
 
-func (j payerJSON) beside(before payerJSON) payerJSON {
+func (j payerJSON) Beside(before payerJSON) payerJSON {
 	j.DryRun, j.Before = true, &before
 
 	return j
@@ -78,7 +78,7 @@ type holdingsJSON struct {
 	Before *holdingsJSON `json:"before,omitempty" doc:"After a dry run, how things are."`
 }
 
-func (j holdingsJSON) beside(before holdingsJSON) holdingsJSON {
+func (j holdingsJSON) Beside(before holdingsJSON) holdingsJSON {
 	j.DryRun, j.Before = true, &before
 
 	return j
@@ -105,7 +105,7 @@ type paymentMethodJSON struct {
 	Before *paymentMethodJSON `json:"before,omitempty" doc:"After a dry run, how things are."`
 }
 
-func (j paymentMethodJSON) beside(before paymentMethodJSON) paymentMethodJSON {
+func (j paymentMethodJSON) Beside(before paymentMethodJSON) paymentMethodJSON {
 	j.DryRun, j.Before = true, &before
 
 	return j

@@ -181,8 +181,11 @@ func schemaName(t reflect.Type, hint string) string {
 	return cmp.Or(schemaNames[name], name)
 }
 
-// action adds a change that is never delayed. After a dry run, the result stands beside how things are.
-func action[ID ~string, In, State any, Out interface{ beside(Out) Out }](
+// previewed is the result of a change. After a dry run, it stands beside how things are.
+type previewed[Out any] interface{ Beside(before Out) Out }
+
+// action adds a change that is never delayed.
+func action[ID ~string, In, State any, Out previewed[Out]](
 	s *server, r route, act func(context.Context, ID, In) (ops.Change[State], error), show func(State) Out,
 ) {
 	post(s, r, func(ctx context.Context, in request[In]) (answer[Out], error) {
@@ -190,7 +193,7 @@ func action[ID ~string, In, State any, Out interface{ beside(Out) Out }](
 
 		shown := show(change.After)
 		if change.DryRun {
-			shown = shown.beside(show(change.Before))
+			shown = shown.Beside(show(change.Before))
 		}
 
 		return answer[Out]{Body: shown}, err

@@ -56,7 +56,7 @@ type scheduleJSON struct {
 	Before *scheduleJSON `json:"before,omitempty" doc:"After a dry run, how things are."`
 }
 
-func (j scheduleJSON) beside(before scheduleJSON) scheduleJSON {
+func (j scheduleJSON) Beside(before scheduleJSON) scheduleJSON {
 	j.DryRun, j.Before = true, &before
 
 	return j

@@ -107,9 +107,10 @@ func (n *Node) supervise(l *letter, err error) {
 		return
 	}
 
-	if directive == Restart {
+	switch directive {
+	case Restart:
 		n.tellChildren(tie.parent, a.address, restart{})
-	} else if directive == Stop {
+	case Stop:
 		n.tellChildren(tie.parent, a.address, halt{Reason: err.Error()})
 	}
 }

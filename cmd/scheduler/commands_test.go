@@ -73,6 +73,26 @@ func TestABackupOfAServedStoreIsRestoredWithoutASecondCharge(t *testing.T) {
 	s.requireChargedOnce(made)
 }
 
+func TestAStoreStartedPausedLetsALostCancelBeRepeated(t *testing.T) {
+	t.Parallel()
+
+	testdb.Each(t, func(t *testing.T, dsn string) {
+		s := newSite(t, dsn, "")
+		n := s.startOn(dsn, "--test-mode", "--clock=2027-01-01T00:00:00Z")
+		made := n.EnqueueMany(2, object{"due_date": "2027-01-10"})
+		require.NoError(t, n.process.Stop())
+
+		n = s.startOn(dsn, "--test-mode", "--clock=2027-01-11T00:00:00Z", "--paused")
+		assert.Contains(t, string(n.Get("/v1/audit").Body), "Started with --paused")
+		n.Post("/v1/installments/"+string(made[0].ID)+"/cancel", nil).Expect(http.StatusOK)
+		assert.Zero(t, s.gateway.Count())
+
+		n.Post("/v1/collection/resume", nil).Expect(http.StatusOK)
+		n.Await(map[string]int{"paid": 1, "cancelled": 1})
+		assert.Equal(t, 1, s.gateway.Count())
+	})
+}
+
 func TestVerifyCatchesACorruptedRow(t *testing.T) {
 	t.Parallel()
 

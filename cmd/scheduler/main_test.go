@@ -93,17 +93,17 @@ type node struct {
 
 func (s *site) start() node { return s.startOn(s.dsn) }
 
-func (s *site) startOn(dsn string) node {
+func (s *site) startOn(dsn string, flags ...string) node {
 	s.t.Helper()
 
-	started, err := s.tryStart(dsn)
+	started, err := s.tryStart(dsn, flags...)
 	require.NoError(s.t, err)
 
 	return started
 }
 
-func (s *site) tryStart(dsn string) (node, error) {
-	process, err := launch.Command{Binary: binary, Key: apptest.AdminKey, Flags: []string{"--db", dsn, "--config", s.config}}.Start(s.t.Context())
+func (s *site) tryStart(dsn string, flags ...string) (node, error) {
+	process, err := launch.Command{Binary: binary, Key: apptest.AdminKey, Flags: append(flags, "--db", dsn, "--config", s.config)}.Start(s.t.Context())
 	if err != nil {
 		return node{}, err
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/sirupsen/logrus"
 
+	"github.com/tranche-billing/tranche/internal/audit"
 	"github.com/tranche-billing/tranche/internal/auth"
 	"github.com/tranche-billing/tranche/internal/books"
 	"github.com/tranche-billing/tranche/internal/config"
@@ -37,7 +38,9 @@ type Options struct {
 	Clock *runtime.ManualClock
 	// AdminKey is an admin API key to accept. Without one, the first start makes one.
 	AdminKey string
-	Log      *logrus.Logger
+	// Paused turns the stop-all switch on before the node can charge anything.
+	Paused bool
+	Log    *logrus.Logger
 
 	// Sandbox is a test store's built-in gateway, for one that must outlive the node.
 	Sandbox *sandbox.Gateway
@@ -95,7 +98,7 @@ func Open(ctx context.Context, options Options) (*App, error) {
 	a.Books, a.Auth = books.New(a.DB), auth.New(a.DB, auth.Options{})
 	a.board = switchboard.New(gateways, a.Books, a.clock, options.Log)
 
-	for _, step := range []func(context.Context) error{a.prepareStore, a.makeTraces, a.makeRoutes, a.makeNode, a.makeFaces, a.ensureAdminKey} {
+	for _, step := range []func(context.Context) error{a.prepareStore, a.pauseIfAsked, a.makeTraces, a.makeRoutes, a.makeNode, a.makeFaces, a.ensureAdminKey} {
 		if err := step(ctx); err != nil {
 			return nil, errors.Join(err, a.Close())
 		}
@@ -128,6 +131,23 @@ func (a *App) prepareStore(ctx context.Context) (err error) {
 	default:
 		return errors.New("this is a live store: start without --test-mode, or give another --db for tests")
 	}
+}
+
+func (a *App) pauseIfAsked(ctx context.Context) error {
+	if !a.options.Paused {
+		return nil
+	}
+
+	if already, err := a.store.Paused(ctx); already || err != nil {
+		return err
+	}
+
+	return a.store.SetPaused(ctx, true, func(ctx context.Context) error {
+		return a.Books.Audit(ctx, audit.Entry{
+			At: a.clock.Now(), Who: "command line", Action: "collection.pause", Reason: "Started with --paused",
+			Before: `{"paused":false}`, After: `{"paused":true}`,
+		})
+	})
 }
 
 func (a *App) makeTraces(ctx context.Context) (err error) {

@@ -127,7 +127,7 @@ func (n *Node) Kill() {
 
 // Stop asks the node to stop, and waits for it. Where there is no SIGTERM it kills it.
 func (n *Node) Stop() error {
-	if n.Signal(syscall.SIGTERM) != nil {
+	if signalled := n.Signal(syscall.SIGTERM) == nil; !signalled {
 		n.Kill()
 
 		return nil

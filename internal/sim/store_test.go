@@ -60,7 +60,7 @@ func (s *store) remember(redo func(*memstore.Store)) {
 }
 
 func (s *store) backUp() *backup {
-	return &backup{at: s.clock.Real(), tables: s.tables.clone(), writes: slices.Clip(s.writes), paused: s.paused}
+	return &backup{at: s.clock.Real(), tables: s.clone(), writes: slices.Clip(s.writes), paused: s.paused}
 }
 
 func (s *store) restore(b *backup) {
@@ -103,7 +103,7 @@ func (s *store) transact(what string, odds float64, do func() error) error {
 func (s *store) post(messages []runtime.Envelope) error {
 	s.remember(func(m *memstore.Store) { _ = m.Post(context.Background(), messages) })
 
-	return s.Store.Post(context.Background(), messages)
+	return s.Post(context.Background(), messages)
 }
 
 // faultyStore is a node's way to the store.
