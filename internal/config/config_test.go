@@ -18,6 +18,8 @@ const secret = "whsec_c2VjcmV0LXNlY3JldC1zZWNyZXQtc2VjcmV0"
 const everything = `# ${NOT_SET} in a comment is only a comment
 time_zone: Europe/Paris
 sweep: 1m
+lease: 7s
+request_rate: 40
 outbound:
   allow: [127.0.0.1/8, "::1"]
 gateways:
@@ -51,9 +53,11 @@ func TestEverySettingIsReadHoweverTheFileWasSaved(t *testing.T) {
 
 	want := config.Config{
 		Events: config.Default().Events, PayerPage: config.Default().PayerPage,
-		TimeZone: paris,
-		Sweep:    time.Minute,
-		Accounts: config.Default().Accounts,
+		TimeZone:    paris,
+		Sweep:       time.Minute,
+		Lease:       7 * time.Second,
+		RequestRate: 40,
+		Accounts:    config.Default().Accounts,
 		Outbound: config.Outbound{
 			Allow: []netip.Prefix{netip.MustParsePrefix("127.0.0.0/8"), netip.MustParsePrefix("::1/128")},
 		},
@@ -97,7 +101,7 @@ func TestAMistakeIsOneLineThatNamesItsPlace(t *testing.T) {
 	const acme = "gateways:\n  acme:\n    type: http\n"
 
 	for text, want := range map[string]string{
-		"timezone: UTC":                                    "line 1: timezone is not a setting here: use accounts, events, gateways, oidc, outbound, payer_page, public_url, smtp, sweep, time_zone",
+		"timezone: UTC":                                    "line 1: timezone is not a setting here: use accounts, events, gateways, lease, oidc, outbound, payer_page, public_url, request_rate, smtp, sweep, time_zone, tracing",
 		"time_zone: Mars/Olympus":                          "time_zone must be an IANA time zone",
 		"time_zone: Local":                                 "time_zone must be an IANA time zone",
 		"sweep: 15":                                        "sweep must be a duration",
