@@ -147,6 +147,8 @@ func (v *visit) tellEntry(entry installment.Entry) ui.Moment {
 		line = ui.Moment{Tone: ui.Neutral, Title: "Interest dropped"}
 	case (entry.Kind == installment.EntryReversal || entry.Kind == installment.EntryRefund) && entry.Cash > 0:
 		line = ui.Moment{Tone: ui.Good, Title: "Money came back"}
+	case (entry.Kind == installment.EntryWriteOff || entry.Kind == installment.EntryCancellation) && entry.Owed > 0:
+		line = ui.Moment{Tone: ui.Neutral, Title: "Owed again"}
 	}
 
 	amount := cmp.Or(entry.Cash, entry.Owed, entry.Overpaid)

@@ -68,7 +68,7 @@ func (b *Book) PauseForLostChange(step *Step) {
 }
 
 // Resume ends a pause. What fell due in it, and all after, moves to the plan's next dates.
-// A plan without a rule moves by the length of the pause.
+// A plan without a rule keeps the rhythm of its dates, or if they have none moves by the length of the pause.
 func (b *Book) Resume(step *Step) error { return b.ResumeAsOf(step, step.Now) }
 
 // ResumeAsOf is Resume for a pause that ended at an earlier moment.
@@ -79,7 +79,9 @@ func (b *Book) ResumeAsOf(step *Step, ended time.Time) error {
 	}
 
 	ahead := b.oldestFirst(func(i *Installment) bool {
-		return i.collectable() && !i.CollectAt.Before(plan.PausedAt) && len(i.Attempts) == 0
+		untried, triedEarly := len(i.Attempts) == 0, i.CollectAt.After(plan.PausedAt) && i.Stop == ""
+
+		return i.collectable() && !i.CollectAt.Before(plan.PausedAt) && (untried || triedEarly)
 	})
 
 	if len(ahead) > 0 && ahead[0].CollectAt.Before(ended) {
@@ -97,25 +99,43 @@ func (b *Book) ResumeAsOf(step *Step, ended time.Time) error {
 
 func (b *Book) moveOn(step *Step, ahead []*Installment, ended time.Time) error {
 	plan := &b.Plan
-	paused := plan.dayOf(ended).Sub(plan.dayOf(plan.PausedAt))
+	if plan.Rule.Start.IsZero() {
+		b.shift(step, ahead, ended)
+
+		return nil
+	}
+
 	next := plan.nextDate(ended)
 
 	for _, each := range ahead {
-		due := each.DueDate.AddDays(paused)
-
-		if !plan.Rule.Start.IsZero() {
-			if next.IsZero() {
-				return conflict("the plan's dates run out")
-			}
-
-			due = max(next, each.DueDate) // one that was moved far out is never brought forward
-			next = plan.dateAfter(due)
+		if next.IsZero() {
+			return conflict("the plan's dates run out")
 		}
 
+		due := max(next, each.DueDate) // one that was moved far out is never brought forward
+		next = plan.dateAfter(due)
 		each.moveTo(step, due, plan.Timing.CollectAt(due))
 	}
 
 	return nil
+}
+
+func (b *Book) shift(step *Step, ahead []*Installment, ended time.Time) {
+	plan := &b.Plan
+	advance, beats := b.rhythm(), 1
+
+	if advance == nil {
+		advance, beats = calendar.Date.AddDays, plan.dayOf(ended).Sub(plan.dayOf(plan.PausedAt))
+	} else {
+		for plan.Timing.CollectAt(advance(ahead[0].DueDate, beats)).Before(ended) {
+			beats++
+		}
+	}
+
+	for _, each := range ahead {
+		due := advance(each.DueDate, beats)
+		each.moveTo(step, due, plan.Timing.CollectAt(due))
+	}
 }
 
 // hold marks paid installments too, since one may reopen during the pause.

@@ -15,6 +15,9 @@ type Dispute struct {
 	// OpenedAt is zero while we have heard only that it was won.
 	OpenedAt time.Time `json:"opened_at,omitzero"`
 	ClosedAt time.Time `json:"closed_at,omitzero"`
+	// WrittenOff and Cancelled are the parts that were given up while it was open.
+	WrittenOff money.Amount `json:"written_off,omitempty"`
+	Cancelled  money.Amount `json:"cancelled,omitempty"`
 }
 
 // disputed is the part of the charge that disputes have taken back.
@@ -37,6 +40,27 @@ func (i *Installment) hasDispute(status DisputeStatus) bool {
 }
 
 func (i *Installment) inDispute() bool { return i.hasDispute(DisputeOpen) }
+
+// giveUpDisputed notes how much of the balance, which is about to be ended, open disputes may yet bring back.
+func (i *Installment) giveUpDisputed(how Status) {
+	left := i.Balance
+
+	for _, attempt := range i.Attempts {
+		for index := range attempt.Disputes {
+			dispute := &attempt.Disputes[index]
+			if dispute.Status != DisputeOpen {
+				continue
+			}
+
+			part := min(left, dispute.Amount-dispute.WrittenOff-dispute.Cancelled)
+			if left -= part; how == WrittenOff {
+				dispute.WrittenOff += part
+			} else {
+				dispute.Cancelled += part
+			}
+		}
+	}
+}
 
 func (i *Installment) observeDispute(step *Step, attempt *Attempt, seen ChargeDispute) {
 	index := slices.IndexFunc(attempt.Disputes, func(d Dispute) bool { return d.ID == seen.ID })
@@ -75,7 +99,12 @@ func (i *Installment) observeDispute(step *Step, attempt *Attempt, seen ChargeDi
 
 	// Whichever of the opening and the win is heard second books the money's way back.
 	if dispute.Status == DisputeWon && !dispute.OpenedAt.IsZero() {
-		i.receive(step, EntryReversal, dispute.Amount, step.dayOf(dispute.ClosedAt), dispute.ID)
+		won := step.dayOf(dispute.ClosedAt)
+
+		// What was given up is owed again first, or the payer would seem to have paid it twice.
+		i.post(step, Entry{Kind: EntryWriteOff, Owed: dispute.WrittenOff, Date: won, Reference: dispute.ID})
+		i.post(step, Entry{Kind: EntryCancellation, Owed: dispute.Cancelled, Date: won, Reference: dispute.ID})
+		i.receive(step, EntryReversal, dispute.Amount, won, dispute.ID)
 	}
 
 	switch {

@@ -53,6 +53,7 @@ func (i *Installment) end(step *Step, how Status) {
 		kind, what = EntryWriteOff, InstallmentWrittenOff
 	}
 
+	i.giveUpDisputed(how)
 	i.tell(step, what, i.Balance, "")
 	i.post(step, Entry{Kind: kind, Owed: -i.Balance})
 	i.Ended = how

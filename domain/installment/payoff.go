@@ -144,8 +144,9 @@ func (b *Book) PayOff(step *Step, method *Method, payer *Payer) error {
 	return target.ChargeNow(step, Setting{Plan: &b.Plan, Method: method, Payer: payer})
 }
 
-// EndPayoff follows the outcome of a payoff's charge. If the whole amount is still owed, the
-// installments get back their amounts and dates, so a declined payoff does not call in the plan.
+// EndPayoff follows the outcome of a payoff's charge. Unless it succeeded, the installments get back
+// their amounts and dates, so a declined payoff does not call in the plan. What was paid or credited
+// meanwhile comes off the oldest.
 func (b *Book) EndPayoff(step *Step) {
 	payoff := b.Plan.Payoff
 	if payoff == nil {
@@ -156,15 +157,21 @@ func (b *Book) EndPayoff(step *Step) {
 	b.Plan.Revision++
 
 	target := &b.Installments[payoff.Before[0].Number-1]
-	if target.Balance != payoff.Amount || !target.collectable() {
+	settled := payoff.Amount - target.Balance
+
+	if !target.collectable() || settled != 0 && target.lastAttemptSucceeded() {
 		return
 	}
 
 	target.resize(step, EntryInterest, 0, payoff.Dropped)
+	_, settledInterest := target.owedParts()
 
 	for index, was := range payoff.Before {
 		each := &b.Installments[was.Number-1]
-		balance, interest := was.Balance, was.Interest
+		part := min(settled, was.Balance)
+		balance := was.Balance - part
+		interest := min(was.Interest, balance)
+		settled, settledInterest = settled-part, settledInterest-interest
 
 		if index > 0 { // it may have reopened meanwhile
 			_, reopened := each.owedParts()
@@ -180,5 +187,16 @@ func (b *Book) EndPayoff(step *Step) {
 		}
 	}
 
+	// The first holds all that was settled, and so the interest in it.
+	target.resize(step, EntryMove, -settledInterest, settledInterest)
+
+	if target.Balance == 0 {
+		target.tell(step, InstallmentPaid, payoff.Before[0].Balance, "")
+	}
+
 	b.Plan.tell(step, PlanChanged, payoff.Amount, "payoff_undone")
+}
+
+func (i *Installment) lastAttemptSucceeded() bool {
+	return len(i.Attempts) > 0 && i.Attempts[len(i.Attempts)-1].Status == AttemptSucceeded
 }

@@ -1,6 +1,7 @@
 package books
 
 import (
+	"bytes"
 	"database/sql"
 	"fmt"
 	"reflect"
@@ -64,13 +65,19 @@ func (c *column) Scan(value any) error {
 			return c.mismatch(value)
 		}
 	case string:
-		if kind != reflect.String {
+		if kind == reflect.Slice {
+			return c.Scan([]byte(value))
+		} else if kind != reflect.String {
 			return c.mismatch(value)
 		}
 
 		c.field.SetString(value)
 	case []byte:
-		return c.Scan(string(value))
+		if kind != reflect.Slice {
+			return c.Scan(string(value))
+		}
+
+		c.field.SetBytes(bytes.Clone(value)) // the driver uses its own again
 	default:
 		return c.mismatch(value)
 	}

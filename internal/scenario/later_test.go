@@ -215,6 +215,29 @@ func TestADisputeIsOwedUntilItIsWonInWhateverOrderWeHear(t *testing.T) {
 	}
 }
 
+func TestADisputeWonAfterItWasGivenUpOverpaysOnlyWhatWasPaidTwice(t *testing.T) {
+	for _, action := range []string{"write-off", "cancel"} {
+		t.Run(action, func(t *testing.T) {
+			s := start(t, "")
+			plan := s.MakePlan(monthly(6000, 1, "2027-01-03"))
+			s.Advance("2027-01-08")
+
+			opened := s.Gateway.Dispute(onlyCharge(s).ID, 6000)
+			s.SendEvent(opened)
+			s.Post(plan.Path("payments"), object{"amount": 1000, "reference": "cheque 1"}).Expect(http.StatusCreated)
+			s.Post(plan.Installments[0].Path(action), nil).Expect(http.StatusOK)
+
+			s.Advance("2027-01-20")
+			s.SendEvent(s.Gateway.CloseDispute(opened.ID, installment.DisputeWon))
+
+			plan = s.RereadPlan(plan)
+			require.Equal(t, []string{"paid"}, statuses(plan))
+			require.Equal(t, amounts{0, 1000}, amounts{plan.Balance, plan.Overpaid})
+			s.Verify()
+		})
+	}
+}
+
 func TestAnotherInstallationsEventChangesNoInstallment(t *testing.T) {
 	s := start(t, "")
 	due := s.Enqueue(object{"amount": 5000, "due_date": "2027-01-05"})

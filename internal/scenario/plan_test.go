@@ -182,6 +182,65 @@ func TestADeclinedPayoffPutsThePlanBack(t *testing.T) {
 	require.Equal(t, amounts{340022, 673328, 340022, 340023}, s.Charged())
 }
 
+func TestAPayoffThatFailsAfterAChequePutsTheRestBack(t *testing.T) {
+	for cheque, charged := range map[int]amounts{1: {340021, 340023}, 340022: {340023}, 400000: {280045}, 670000: {10045}} {
+		t.Run(fmt.Sprint(cheque), func(t *testing.T) {
+			s := start(t, "")
+			plan := loan(s)
+			s.Gateway.Script("tok_1", fakegateway.Pending())
+
+			act(s, plan, "payoff", nil)
+			s.Post(plan.Path("payments"), object{"amount": cheque, "reference": "cheque 1"}).Expect(http.StatusCreated)
+			s.SendEvent(s.Gateway.Return(s.Gateway.Charges()[1].ID, "R01", installment.RetryLater))
+
+			s.Advance("2027-02-28")
+			require.Len(t, s.Charged(), 2)
+
+			s.Advance("2027-06-01")
+			require.Equal(t, charged, s.Charged()[2:])
+			require.Equal(t, "completed", s.RereadPlan(plan).Status)
+			s.Verify()
+		})
+	}
+}
+
+func TestResumeMovesWhatWasTriedBeforeItsDay(t *testing.T) {
+	s := start(t, "")
+	plan := s.MakePlan(monthly(9000, 3, "2027-01-10"))
+	s.Gateway.Script("tok_1", noFunds)
+
+	act(s, plan, "payoff", nil)
+	act(s, plan, "pause", nil)
+	s.Advance("2027-04-01")
+	act(s, plan, "resume", nil)
+	s.Advance("2027-12-01")
+
+	require.Equal(t, []string{"2027-04-10T09:00Z", "2027-05-10T09:00Z", "2027-06-10T09:00Z"}, s.ChargeTimes()[1:])
+}
+
+func TestResumeKeepsTheRhythmOfAPlanWithoutARule(t *testing.T) {
+	for name, dates := range map[string][2][]string{
+		"the 10th":     {{"2027-01-10", "2027-02-10", "2027-03-10"}, {"2027-04-10", "2027-05-10", "2027-06-10"}},
+		"the last day": {{"2027-01-31", "2027-02-28", "2027-03-31"}, {"2027-04-30", "2027-05-31", "2027-06-30"}},
+		"fortnightly":  {{"2027-01-08", "2027-01-22", "2027-02-05"}, {"2027-04-02", "2027-04-16", "2027-04-30"}},
+		"none":         {{"2027-01-10", "2027-01-13", "2027-03-02"}, {"2027-04-10", "2027-04-13", "2027-05-31"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var items []object
+			for _, date := range dates[0] {
+				items = append(items, object{"due_date": date, "amount": 3000})
+			}
+
+			s := start(t, "")
+			plan := s.MakePlan(object{"total": 9000, "schedule": object{"items": items}})
+			act(s, plan, "pause", nil)
+			s.Advance("2027-04-01")
+
+			require.Equal(t, dates[1], dueDates(act(s, plan, "resume", nil)))
+		})
+	}
+}
+
 func TestSkipSpreadCreditAndWriteOff(t *testing.T) {
 	s := start(t, "")
 	plan := s.MakePlan(monthly(40000, 4, "2027-01-31"))
