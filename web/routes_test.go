@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/tranche-billing/tranche/domain/installment"
 	"github.com/tranche-billing/tranche/internal/apptest"
 )
 
@@ -185,8 +186,13 @@ func TestEveryPageIsAccessibleWideAndLightAndNarrowAndDark(t *testing.T) {
 
 	w := newWorld(t)
 	page := signIn(t, w.Service, "admin")
+	w.SendEvent(installment.Charge{
+		ID: "ch_stray", Installment: "inst_other", Attempt: 1, Payer: "cus-1", Amount: 300, Currency: "USD", Status: installment.ChargeSucceeded,
+	})
+
 	queries := map[string]string{
-		"/exceptions/one": "?id=" + w.ids["installments"], "/exceptions/act": "?pick=" + w.ids["installments"],
+		"/payers/" + w.ids["payers"] + "/dismiss": "?charge=ch_stray",
+		"/exceptions/one":                         "?id=" + w.ids["installments"], "/exceptions/act": "?pick=" + w.ids["installments"],
 		"/search": "?q=birch", "/reports/month-end/close": "?month=2027-01",
 	}
 

@@ -136,7 +136,7 @@ func (s *Service) start() {
 		require.NoError(s.T, opened.Close())
 	}
 
-	s.Get("/readyz").Expect(http.StatusOK)
+	Eventually(s.T, func() (bool, any) { return s.Get("/readyz").Status == http.StatusOK, "the node is not ready" })
 	s.Settle()
 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/require"
@@ -54,7 +55,13 @@ func (p *Page) Upload(file string) {
 // Type presses keys, wherever the focus is.
 func (p *Page) Type(keys string) {
 	p.t.Helper()
-	run(p, "type "+keys, chromedp.KeyEvent(keys))
+
+	// A keyboard sends the text with the key, so that a page which takes the key also stops the text.
+	run(p, "type "+keys, chromedp.KeyEvent(keys, func(event *input.DispatchKeyEventParams) {
+		if event.Text, event.UnmodifiedText = "", ""; event.Type == kb.KeyDown {
+			event.Text = event.Key
+		}
+	}))
 }
 
 // Enter presses that key, and waits for the next page.
@@ -102,7 +109,7 @@ func (p *Page) Await(words string) {
 	p.t.Helper()
 
 	const has = `(words) => document.querySelector("main").innerText.replace(/\s+/g, " ").includes(words)`
-	run(p, "wait for "+words, chromedp.PollFunction[bool](has, chromedp.WithPollingArgs(words), chromedp.WithPollingMutation()))
+	run(p, "wait for "+words, chromedp.PollFunction[bool](has, chromedp.WithPollingArgs(words), chromedp.WithPollingMutation(), chromedp.WithPollingTimeout(stepTimeout)))
 }
 
 func (p *Page) navigate(what string, step chromedp.Action[chromedp.Void]) {

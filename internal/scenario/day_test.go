@@ -68,7 +68,7 @@ func TestEveryFieldSurvivesARestartOnEveryStore(t *testing.T) {
 func TestTheSweepCollectsAnInstallmentWhoseWakeUpWasDropped(t *testing.T) {
 	t.Parallel()
 
-	s := startWith(t, apptest.Options{Configure: func(o *app.Options) { o.Config.Sweep = 50 * time.Millisecond }})
+	s := startWith(t, apptest.Options{Configure: func(o *app.Options) { o.Config.Sweep = 3 * time.Second }})
 	insertWithoutWaking(s, "cus-1")
 
 	require.NoError(t, s.Gateway.WaitForCharges(within(t), 1))

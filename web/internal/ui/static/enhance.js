@@ -2,6 +2,7 @@
 "use strict";
 
 const refreshMilliseconds = 2000;
+const liveParts = "main > .heading, #blocks";
 
 // "/" goes to the search box, and Escape closes a menu.
 document.addEventListener("keydown", (event) => {
@@ -48,18 +49,19 @@ if (!document.querySelector("[role=alert]")) {
 
 // A live page swaps in its own fresh copy, unless someone is working in it.
 async function refresh() {
-  const blocks = document.querySelector("[data-live]");
-  if (!blocks) {
+  if (!document.querySelector("[data-live]")) {
     return;
   }
 
-  if (!document.hidden && !blocks.contains(document.activeElement) && getSelection().isCollapsed) {
+  if (!document.hidden && !document.activeElement?.closest(liveParts) && getSelection().isCollapsed) {
     const response = await fetch(location.href).catch(() => null);
     const html = response?.ok ? await response.text() : "";
-    const fresh = new DOMParser().parseFromString(html, "text/html").getElementById("blocks");
-    if (fresh && !fresh.isEqualNode(blocks)) {
-      blocks.replaceWith(fresh);
-    }
+    const parts = document.querySelectorAll(liveParts);
+    new DOMParser().parseFromString(html, "text/html").querySelectorAll(liveParts).forEach((fresh, index) => {
+      if (!fresh.isEqualNode(parts[index])) {
+        parts[index].replaceWith(fresh);
+      }
+    });
   }
   setTimeout(refresh, refreshMilliseconds);
 }
