@@ -28,12 +28,12 @@ func timeline[ID ~string](s *server, r route, read func(context.Context, ID) ([]
 
 // momentJSON has exactly one of action, attempt, entry and event.
 type momentJSON struct {
-	At            time.Time         `json:"at"`
-	InstallmentID installment.ID    `json:"installment_id,omitempty"`
-	Action        *momentActionJSON `json:"action,omitempty"`
-	Attempt       *attemptJSON      `json:"attempt,omitempty"`
-	Entry         *timelineEntryJSON  `json:"entry,omitempty"`
-	Event         *momentEventJSON  `json:"event,omitempty"`
+	At            time.Time          `json:"at"`
+	InstallmentID installment.ID     `json:"installment_id,omitempty"`
+	Action        *momentActionJSON  `json:"action,omitempty"`
+	Attempt       *attemptJSON       `json:"attempt,omitempty"`
+	Entry         *timelineEntryJSON `json:"entry,omitempty"`
+	Event         *momentEventJSON   `json:"event,omitempty"`
 }
 
 type momentActionJSON struct {
