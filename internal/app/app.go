@@ -98,7 +98,7 @@ func Open(ctx context.Context, options Options) (*App, error) {
 	a.Books, a.Auth = books.New(a.DB), auth.New(a.DB, auth.Options{})
 	a.board = switchboard.New(gateways, a.Books, a.clock, options.Log)
 
-	for _, step := range []func(context.Context) error{a.prepareStore, a.pauseIfAsked, a.makeTraces, a.makeRoutes, a.makeNode, a.makeFaces, a.ensureAdminKey} {
+	for _, step := range []func(context.Context) error{a.prepareStore, a.pauseIfAsked, a.board.Meet, a.makeTraces, a.makeRoutes, a.makeNode, a.makeFaces, a.ensureAdminKey} {
 		if err := step(ctx); err != nil {
 			return nil, errors.Join(err, a.Close())
 		}

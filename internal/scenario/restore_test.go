@@ -8,8 +8,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/tranche-billing/tranche/internal/app"
 	"github.com/tranche-billing/tranche/internal/apptest"
 	"github.com/tranche-billing/tranche/internal/gateway/fakegateway"
+	"github.com/tranche-billing/tranche/internal/testdb"
 )
 
 // backUp copies the store as it is now, and returns what restores that copy at a later time.
@@ -35,6 +37,20 @@ func TestARestoredBackupAdoptsAChargeWhoseKeyHasExpired(t *testing.T) {
 	require.Equal(t, "unexpected_payment", requireStatus(s, "paid", due).Flag)
 	require.Equal(t, []string{"2027-01-02T09:00Z"}, s.ChargeTimes())
 	require.Equal(t, []entry{{"charge", "2027-01-02", -8000, 8000}}, ledger(s, due.Path(), "charge"))
+}
+
+func TestAStoreHasItsWatermarkBeforeItCanTakeAPlan(t *testing.T) {
+	options := start(t, "").Options
+	options.DSN = testdb.SQLite(t)
+
+	opened, err := app.Open(t.Context(), options)
+	require.NoError(t, err)
+
+	defer opened.Close()
+
+	marks, err := opened.Books.Watermarks(t.Context())
+	require.NoError(t, err)
+	require.Contains(t, marks, "acme")
 }
 
 func TestARestoreAdoptsDeclinesAndPendingDebitsOverManyPages(t *testing.T) {

@@ -55,6 +55,7 @@ func (w *world) startNode() *node {
 	n := &node{world: w, name: fmt.Sprintf("%c%d", 'a'+w.dice.IntN(26), w.started)}
 	n.board = switchboard.New(map[string]gateway.Gateway{acme: w.gateway}, w.store, w.clock, silent)
 	n.board.Await = n.await
+	w.require(n.board.Meet(context.Background()) == nil, "a node cannot meet its gateway")
 
 	loop, err := runtime.NewNode(runtime.Config{
 		Name: n.name, Store: faultyStore{w.store}, Tables: w.store, Clock: w.clock, Partitions: protocol.Partitions,

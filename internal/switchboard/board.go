@@ -49,7 +49,9 @@ type line struct {
 
 	// listing is held for the length of a listing, and poke asks for one.
 	listing sync.Mutex
-	poke    chan struct{}
+	// firstMark is the watermark that Meet set, until the first listing. While it stands, nothing has been charged.
+	firstMark time.Time
+	poke      chan struct{}
 
 	mu      sync.Mutex
 	breaker breaker

@@ -20,6 +20,29 @@ const (
 	firstListRetry, lastListRetry = 250 * time.Millisecond, 15 * time.Second
 )
 
+// Meet gives each gateway that is new to the store its first watermark. It must come before the node takes
+// a request: a backup with a plan and no watermark would, once restored, list nothing and charge that plan again.
+func (b *Board) Meet(ctx context.Context) error {
+	now := b.clock.Now().Truncate(time.Second)
+
+	marks, err := b.books.Watermarks(ctx)
+	if err != nil {
+		return err
+	}
+
+	for name, l := range b.lines {
+		if _, met := marks[name]; !met {
+			if err := b.books.SetWatermark(ctx, name, now); err != nil {
+				return err
+			}
+
+			l.firstMark = now
+		}
+	}
+
+	return nil
+}
+
 // OnTakeover stops charging until each gateway's recent charges have been listed. A store cannot
 // know that it is an old copy, so every start, takeover and reconnection is treated as a restore.
 func (b *Board) OnTakeover(partitions []int) {
@@ -114,8 +137,7 @@ func (b *Board) check(ctx context.Context, l *line, routine bool) error {
 	return err
 }
 
-// list adopts every charge since the watermark, and only then moves it. The first watermark is set
-// when the store first meets the gateway, before any charge of its own.
+// list adopts every charge since the watermark, and only then moves it.
 func (b *Board) list(ctx context.Context, l *line) error {
 	began := b.clock.Now()
 
@@ -125,6 +147,7 @@ func (b *Board) list(ctx context.Context, l *line) error {
 	}
 
 	mark, met := marks[l.name]
+	met, l.firstMark = met && !mark.Equal(l.firstMark), time.Time{}
 	whole := true
 
 	for cursor, more := "", met && l.limits.Lookups; more; {
