@@ -1,7 +1,6 @@
 package books
 
 import (
-	"bytes"
 	"database/sql"
 	"fmt"
 	"reflect"
@@ -65,19 +64,16 @@ func (c *column) Scan(value any) error {
 			return c.mismatch(value)
 		}
 	case string:
-		if kind == reflect.Slice {
-			return c.Scan([]byte(value))
-		} else if kind != reflect.String {
+		switch kind {
+		case reflect.String:
+			c.field.SetString(value)
+		case reflect.Slice:
+			c.field.SetBytes([]byte(value))
+		default:
 			return c.mismatch(value)
 		}
-
-		c.field.SetString(value)
 	case []byte:
-		if kind != reflect.Slice {
-			return c.Scan(string(value))
-		}
-
-		c.field.SetBytes(bytes.Clone(value)) // the driver uses its own again
+		return c.Scan(string(value)) // a copy, since the driver uses its own again
 	default:
 		return c.mismatch(value)
 	}

@@ -41,10 +41,6 @@ type cells = func(heading string, cell sheet.Value)
 func text[S ~string](value S) sheet.Value { return sheet.TextValue(string(value)) }
 func count(n int) sheet.Value             { return sheet.IntValue(int64(n)) }
 
-func whole[T any](items []T, err error) func(books.Paging) (books.Page[T], error) {
-	return func(books.Paging) (books.Page[T], error) { return books.Page[T]{Items: items}, err }
-}
-
 func (l Lists) events(ctx context.Context, q *reports.Query) (reports.Table, error) {
 	types := strings.FieldsFunc(q.Text("type"), func(r rune) bool { return r == ',' })
 
@@ -149,7 +145,7 @@ func (l Lists) payouts(ctx context.Context, _ *reports.Query) (reports.Table, er
 }
 
 func (l Lists) closings(ctx context.Context, _ *reports.Query) (reports.Table, error) {
-	return reports.TableOf(whole(l.Reports.Closings(ctx)), func(c reports.Closing, add cells) {
+	return reports.TableOf(reports.Whole(l.Reports.Closings(ctx)), func(c reports.Closing, add cells) {
 		add("month", text(c.Month))
 		add("closed_by", text(c.ClosedBy))
 		add("closed_at", sheet.TimeValue(c.ClosedAt))
@@ -157,7 +153,7 @@ func (l Lists) closings(ctx context.Context, _ *reports.Query) (reports.Table, e
 }
 
 func (l Lists) users(ctx context.Context, _ *reports.Query) (reports.Table, error) {
-	return reports.TableOf(whole(l.Auth.Users(ctx)), func(u auth.User, add cells) {
+	return reports.TableOf(reports.Whole(l.Auth.Users(ctx)), func(u auth.User, add cells) {
 		add("id", text(u.ID))
 		add("email", text(u.Email))
 		add("name", text(u.Name))
@@ -168,7 +164,7 @@ func (l Lists) users(ctx context.Context, _ *reports.Query) (reports.Table, erro
 }
 
 func (l Lists) keys(ctx context.Context, _ *reports.Query) (reports.Table, error) {
-	return reports.TableOf(whole(l.Auth.Keys(ctx)), func(k auth.Key, add cells) {
+	return reports.TableOf(reports.Whole(l.Auth.Keys(ctx)), func(k auth.Key, add cells) {
 		add("id", text(k.ID))
 		add("name", text(k.Name))
 		add("role", text(k.Role))

@@ -24,7 +24,7 @@ func partsOf[Line, T any](lines []Line, split func(Line) (money.Currency, []T)) 
 func (s *Service) exportToday(ctx context.Context, q *Query) (Table, error) {
 	report, err := s.Today(ctx, q.Date("date"))
 
-	return tableOf(whole(report.Lines, err), func(r *record, line TodayLine) {
+	return tableOf(Whole(report.Lines, err), func(r *record, line TodayLine) {
 		r.date("date", report.Date)
 		r.in(line.Currency)
 
@@ -37,7 +37,7 @@ func (s *Service) exportToday(ctx context.Context, q *Query) (Table, error) {
 func (s *Service) exportAging(ctx context.Context, q *Query) (Table, error) {
 	report, err := s.Aging(ctx, q.Date("as_of"))
 
-	return tableOf(whole(report.Lines, err), func(r *record, line AgingLine) {
+	return tableOf(Whole(report.Lines, err), func(r *record, line AgingLine) {
 		r.date("as_of", report.AsOf)
 		r.in(line.Currency)
 
@@ -71,7 +71,7 @@ func (s *Service) exportCollections(ctx context.Context, q *Query) (Table, error
 	report, err := s.Collections(ctx, q.Period())
 	days := partsOf(report.Lines, func(l CollectionsLine) (money.Currency, []CollectionsDay) { return l.Currency, l.Days })
 
-	return tableOf(whole(days, err), func(r *record, day part[CollectionsDay]) {
+	return tableOf(Whole(days, err), func(r *record, day part[CollectionsDay]) {
 		r.date("date", day.of.Date)
 		r.in(day.currency)
 		r.sum("charges", day.of.Charges)
@@ -86,7 +86,7 @@ func (s *Service) exportRecovery(ctx context.Context, q *Query) (Table, error) {
 	report, err := s.Recovery(ctx, q.Period())
 	reasons := partsOf(report.Lines, func(l RecoveryLine) (money.Currency, []RecoveryReason) { return l.Currency, l.Reasons })
 
-	return tableOf(whole(reasons, err), func(r *record, reason part[RecoveryReason]) {
+	return tableOf(Whole(reasons, err), func(r *record, reason part[RecoveryReason]) {
 		r.text("code", reason.of.Code)
 		r.in(reason.currency)
 		r.sum("declined", reason.of.Declined)
@@ -100,7 +100,7 @@ func (s *Service) exportForecast(ctx context.Context, _ *Query) (Table, error) {
 	report, err := s.Forecast(ctx)
 	weeks := partsOf(report.Lines, func(l ForecastLine) (money.Currency, []ForecastWeek) { return l.Currency, l.Weeks })
 
-	return tableOf(whole(weeks, err), func(r *record, week part[ForecastWeek]) {
+	return tableOf(Whole(weeks, err), func(r *record, week part[ForecastWeek]) {
 		r.date("from", week.of.From)
 		r.date("to", week.of.To)
 		r.in(week.currency)
@@ -113,7 +113,7 @@ func (s *Service) exportForecast(ctx context.Context, _ *Query) (Table, error) {
 func (s *Service) exportRollForward(ctx context.Context, q *Query) (Table, error) {
 	report, err := s.RollForward(ctx, q.Period())
 
-	return tableOf(whole(report.Lines, err), func(r *record, line RollForwardLine) {
+	return tableOf(Whole(report.Lines, err), func(r *record, line RollForwardLine) {
 		r.date("from", report.From)
 		r.date("to", report.To)
 		r.in(line.Currency)
@@ -146,7 +146,7 @@ func (s *Service) exportJournal(ctx context.Context, q *Query) (Table, error) {
 		lines = append(lines, each(entry.Postings, func(p Posting) line { return line{entry, p} })...)
 	}
 
-	return tableOf(whole(lines, err), func(r *record, l line) {
+	return tableOf(Whole(lines, err), func(r *record, l line) {
 		r.date("date", l.Date)
 		r.text("reference", l.Reference)
 		r.text("memo", l.Memo)

@@ -89,8 +89,8 @@ func TableOf[T any](list func(books.Paging) (books.Page[T], error), fill func(it
 	return tableOf(list, func(r *record, item T) { fill(item, r.add) })
 }
 
-// whole is a list that is in memory already.
-func whole[T any](items []T, err error) func(books.Paging) (books.Page[T], error) {
+// Whole is a list that is in memory already.
+func Whole[T any](items []T, err error) func(books.Paging) (books.Page[T], error) {
 	return func(books.Paging) (books.Page[T], error) { return books.Page[T]{Items: items}, err }
 }
 
