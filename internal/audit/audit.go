@@ -4,7 +4,6 @@ package audit
 
 import (
 	"context"
-	"embed"
 	"fmt"
 	"time"
 
@@ -12,9 +11,6 @@ import (
 
 	"github.com/tranche-billing/tranche/persistence"
 )
-
-//go:embed migrations
-var migrations embed.FS
 
 // rowsPerInsert keeps a statement within every database's limit on parameters.
 const rowsPerInsert = 500
@@ -33,11 +29,6 @@ type Entry struct {
 
 	Before, After string // JSON, or empty
 	CorrelationID string
-}
-
-// Migrate brings the trail's table up to date.
-func Migrate(ctx context.Context, db *persistence.DB) error {
-	return db.Migrate(ctx, "audit", migrations)
 }
 
 // Append adds entries to the trail. It joins the transaction in ctx, so that an action and its

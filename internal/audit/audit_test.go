@@ -11,6 +11,7 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/tranche-billing/tranche/internal/audit"
+	"github.com/tranche-billing/tranche/internal/schema"
 	"github.com/tranche-billing/tranche/internal/testdb"
 	"github.com/tranche-billing/tranche/persistence"
 )
@@ -19,7 +20,8 @@ func open(t *testing.T, dsn string) *persistence.DB {
 	db, err := persistence.Open(t.Context(), dsn, persistence.Options{})
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = db.Close() })
-	require.NoError(t, audit.Migrate(t.Context(), db))
+	_, err = schema.Migrate(t.Context(), db)
+	require.NoError(t, err)
 
 	return db
 }

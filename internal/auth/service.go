@@ -7,7 +7,6 @@ package auth
 import (
 	"context"
 	"crypto/sha256"
-	"embed"
 	"encoding/hex"
 	"encoding/json"
 	"strings"
@@ -20,14 +19,6 @@ import (
 	"github.com/tranche-billing/tranche/internal/audit"
 	"github.com/tranche-billing/tranche/persistence"
 )
-
-//go:embed migrations
-var migrations embed.FS
-
-// Migrate brings this package's tables up to date. The service needs [audit.Migrate] too.
-func Migrate(ctx context.Context, db *persistence.DB) error {
-	return db.Migrate(ctx, "auth", migrations)
-}
 
 // Options adjust a [Service]. The zero value is ready to use.
 type Options struct {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tranche-billing/tranche/internal/audit"
 	"github.com/tranche-billing/tranche/internal/auth"
+	"github.com/tranche-billing/tranche/internal/schema"
 	"github.com/tranche-billing/tranche/internal/testdb"
 	"github.com/tranche-billing/tranche/persistence"
 )
@@ -29,8 +30,8 @@ func newWorld(t *testing.T, dsn string) *world {
 	db, err := persistence.Open(t.Context(), dsn, persistence.Options{})
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = db.Close() })
-	require.NoError(t, audit.Migrate(t.Context(), db))
-	require.NoError(t, auth.Migrate(t.Context(), db))
+	_, err = schema.Migrate(t.Context(), db)
+	require.NoError(t, err)
 
 	w := &world{db: db, now: time.Date(2027, 1, 5, 9, 0, 0, 0, time.UTC)}
 	options := auth.Options{Now: func() time.Time { return w.now }}

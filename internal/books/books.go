@@ -5,7 +5,6 @@ package books
 
 import (
 	"context"
-	"embed"
 	"errors"
 	"fmt"
 
@@ -16,24 +15,11 @@ import (
 	"github.com/tranche-billing/tranche/persistence"
 )
 
-//go:embed migrations
-var migrations embed.FS
-
 // Store reads and writes the books. Each method joins the transaction in its context, if there is one.
 type Store struct{ db *persistence.DB }
 
 // New returns the books in a database that is up to date.
 func New(db *persistence.DB) *Store { return &Store{db: db} }
-
-// Migrate brings the books' tables up to date.
-func Migrate(ctx context.Context, db *persistence.DB) error {
-	return db.Migrate(ctx, "books", migrations)
-}
-
-// CheckSchema says, without writing, whether this program can read the books.
-func CheckSchema(ctx context.Context, db *persistence.DB) error {
-	return db.CheckSchema(ctx, "books", migrations)
-}
 
 // CheckExists refuses a database that has no books of any version.
 func CheckExists(ctx context.Context, db *persistence.DB) error {

@@ -10,15 +10,11 @@ package feed
 
 import (
 	"context"
-	"embed"
 
 	"gorm.io/gorm"
 
 	"github.com/tranche-billing/tranche/persistence"
 )
-
-//go:embed migrations
-var migrations embed.FS
 
 // Position is an event's place in the feed. It counts from 1, with no gaps.
 type Position int64
@@ -28,11 +24,6 @@ type Feed struct{ db *persistence.DB }
 
 // New returns the feed of a database that is up to date.
 func New(db *persistence.DB) *Feed { return &Feed{db: db} }
-
-// Migrate brings the feed's tables up to date.
-func Migrate(ctx context.Context, db *persistence.DB) error {
-	return db.Migrate(ctx, "feed", migrations)
-}
 
 // Head is the last position given.
 func (f *Feed) Head(ctx context.Context) (Position, error) {

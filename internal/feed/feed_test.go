@@ -18,6 +18,7 @@ import (
 	"github.com/tranche-billing/tranche/internal/auth"
 	"github.com/tranche-billing/tranche/internal/books"
 	"github.com/tranche-billing/tranche/internal/feed"
+	"github.com/tranche-billing/tranche/internal/schema"
 	"github.com/tranche-billing/tranche/internal/testdb"
 	"github.com/tranche-billing/tranche/persistence"
 )
@@ -41,7 +42,8 @@ func open(t *testing.T, dsn string) node {
 	db, err := persistence.Open(t.Context(), dsn, persistence.Options{})
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = db.Close() })
-	require.NoError(t, errors.Join(books.Migrate(t.Context(), db), feed.Migrate(t.Context(), db)))
+	_, err = schema.Migrate(t.Context(), db)
+	require.NoError(t, err)
 
 	return node{feed.New(db), t, auth.With(t.Context(), auth.Principal{Role: auth.Viewer}), db, books.New(db)}
 }

@@ -7,7 +7,6 @@ package imports
 
 import (
 	"context"
-	"embed"
 	"time"
 
 	"github.com/sirupsen/logrus"
@@ -18,14 +17,6 @@ import (
 	"github.com/tranche-billing/tranche/internal/sheet"
 	"github.com/tranche-billing/tranche/persistence"
 )
-
-//go:embed migrations
-var migrations embed.FS
-
-// Migrate brings the tables of imports up to date.
-func Migrate(ctx context.Context, db *persistence.DB) error {
-	return db.Migrate(ctx, "imports", migrations)
-}
 
 // shownItems is how many plans or payments a dry run shows as read.
 const shownItems = 100

@@ -7,7 +7,6 @@ package mail
 
 import (
 	"context"
-	"embed"
 	"errors"
 	"fmt"
 	"time"
@@ -23,14 +22,6 @@ import (
 	"github.com/tranche-billing/tranche/internal/portal"
 	"github.com/tranche-billing/tranche/persistence"
 )
-
-//go:embed migrations
-var migrations embed.FS
-
-// Migrate brings the tables of mail up to date.
-func Migrate(ctx context.Context, db *persistence.DB) error {
-	return db.Migrate(ctx, "mail", migrations)
-}
 
 // RouteName is mail's name among the courier's routes.
 const RouteName = "mail"

@@ -3,8 +3,6 @@
 package payouts
 
 import (
-	"context"
-	"embed"
 	"time"
 
 	"github.com/tranche-billing/tranche/domain/calendar"
@@ -15,14 +13,6 @@ import (
 	"github.com/tranche-billing/tranche/internal/reports"
 	"github.com/tranche-billing/tranche/persistence"
 )
-
-//go:embed migrations
-var migrations embed.FS
-
-// Migrate brings the tables of payouts up to date.
-func Migrate(ctx context.Context, db *persistence.DB) error {
-	return db.Migrate(ctx, "payouts", migrations)
-}
 
 // Outcome is how one movement of money compares.
 type Outcome string

@@ -7,7 +7,6 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
-	"embed"
 	"encoding/hex"
 	"time"
 
@@ -17,14 +16,6 @@ import (
 	"github.com/tranche-billing/tranche/domain/installment"
 	"github.com/tranche-billing/tranche/persistence"
 )
-
-//go:embed migrations
-var migrations embed.FS
-
-// Migrate brings the table of links up to date.
-func Migrate(ctx context.Context, db *persistence.DB) error {
-	return db.Migrate(ctx, "portal", migrations)
-}
 
 // PathPrefix is followed by a token in the address of a payer's page.
 const PathPrefix = "/pay/"

@@ -1,31 +1,28 @@
-// Package schema knows every package that keeps tables, so that a store is migrated as a whole.
+// Package schema holds the service's migrations, so that a store has one version. It imports only persistence.
 package schema
 
 import (
 	"context"
+	"embed"
 
-	"github.com/tranche-billing/tranche/internal/audit"
-	"github.com/tranche-billing/tranche/internal/auth"
-	"github.com/tranche-billing/tranche/internal/books"
-	"github.com/tranche-billing/tranche/internal/feed"
-	"github.com/tranche-billing/tranche/internal/imports"
-	"github.com/tranche-billing/tranche/internal/mail"
-	"github.com/tranche-billing/tranche/internal/payouts"
-	"github.com/tranche-billing/tranche/internal/portal"
-	"github.com/tranche-billing/tranche/internal/webhook"
 	"github.com/tranche-billing/tranche/persistence"
 )
 
+const name = "tranche"
+
+//go:embed migrations
+var migrations embed.FS
+
 // Migrate brings every table up to date, and returns the runtime's store.
 func Migrate(ctx context.Context, db *persistence.DB) (*persistence.Store, error) {
-	for _, migrate := range []func(context.Context, *persistence.DB) error{
-		books.Migrate, audit.Migrate, auth.Migrate, feed.Migrate, webhook.Migrate, portal.Migrate, mail.Migrate,
-		imports.Migrate, payouts.Migrate,
-	} {
-		if err := migrate(ctx, db); err != nil {
-			return nil, err
-		}
+	if err := db.Migrate(ctx, name, migrations); err != nil {
+		return nil, err
 	}
 
 	return persistence.NewStore(ctx, db)
+}
+
+// Check says, without writing, whether this program can read the store.
+func Check(ctx context.Context, db *persistence.DB) error {
+	return db.CheckSchema(ctx, name, migrations)
 }

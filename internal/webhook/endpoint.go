@@ -4,21 +4,10 @@
 package webhook
 
 import (
-	"context"
-	"embed"
 	"time"
 
 	"github.com/tranche-billing/tranche/internal/feed"
-	"github.com/tranche-billing/tranche/persistence"
 )
-
-//go:embed migrations
-var migrations embed.FS
-
-// Migrate brings the tables of endpoints and deliveries up to date.
-func Migrate(ctx context.Context, db *persistence.DB) error {
-	return db.Migrate(ctx, "webhooks", migrations)
-}
 
 // EndpointID names an endpoint.
 type EndpointID string

@@ -15,9 +15,9 @@ import (
 	"github.com/tranche-billing/tranche/domain/installment"
 	"github.com/tranche-billing/tranche/domain/money"
 	"github.com/tranche-billing/tranche/domain/terms"
-	"github.com/tranche-billing/tranche/internal/audit"
 	"github.com/tranche-billing/tranche/internal/books"
 	"github.com/tranche-billing/tranche/internal/protocol"
+	"github.com/tranche-billing/tranche/internal/schema"
 	"github.com/tranche-billing/tranche/persistence"
 	"github.com/tranche-billing/tranche/runtime"
 )
@@ -45,8 +45,8 @@ func Open(t testing.TB, dsn string) *Desk {
 
 	_, err = persistence.NewStore(t.Context(), db)
 	require.NoError(t, err)
-	require.NoError(t, books.Migrate(t.Context(), db))
-	require.NoError(t, audit.Migrate(t.Context(), db))
+	_, err = schema.Migrate(t.Context(), db)
+	require.NoError(t, err)
 
 	d := &Desk{DB: db, Store: books.New(db), Zone: "America/New_York", t: t}
 	d.At("2026-01-01")

@@ -1,5 +1,9 @@
--- Instants are Unix microseconds, and dates are day numbers. A row's position is its actor's:
--- it is 1 when the row is inserted, and only the actor changes the row after that.
+-- The baseline, for SQLite and for MySQL. The runtime's tables have their own, in persistence.
+-- Instants are Unix microseconds of business time unless it says otherwise, and 0 is none. Dates are day numbers.
+
+-- ---- internal/books ----
+
+-- A row's position is its actor's: it is 1 when the row is inserted, and only the actor changes the row after that.
 
 CREATE TABLE settings (
   name  {{key 64}} NOT NULL PRIMARY KEY,
@@ -250,3 +254,233 @@ CREATE TABLE notes (
 ) {{table}};
 CREATE INDEX notes_by_subject ON notes (subject);
 CREATE INDEX notes_by_payer ON notes (payer_id);
+
+-- ---- internal/audit ----
+
+CREATE TABLE audit_entries (
+  id             {{serial}},
+  at             BIGINT NOT NULL,
+  who            {{string 320}} NOT NULL,
+  action         {{key 64}} NOT NULL,
+  subject        {{key 255}} NOT NULL,
+  payer          {{key 255}} NOT NULL,
+  plan           {{key 64}} NOT NULL,
+  reason         {{text}} NOT NULL,
+  state_before   {{text}} NOT NULL,
+  state_after    {{text}} NOT NULL,
+  correlation_id {{key 255}} NOT NULL
+) {{table}};
+CREATE INDEX audit_entries_by_subject ON audit_entries (subject, id);
+CREATE INDEX audit_entries_by_payer ON audit_entries (payer, id);
+CREATE INDEX audit_entries_by_plan ON audit_entries (plan, id);
+CREATE INDEX audit_entries_by_time ON audit_entries (at);
+
+-- ---- internal/auth ----
+
+-- Instants here are real time.
+
+CREATE TABLE auth_keys (
+  id               {{key 64}} NOT NULL PRIMARY KEY,
+  digest           {{key 64}} NOT NULL,
+  name             {{string 100}} NOT NULL,
+  role             {{key 16}} NOT NULL,
+  hint             {{key 16}} NOT NULL,
+  from_environment BOOLEAN NOT NULL,
+  created_at       BIGINT NOT NULL,
+  revoked_at       BIGINT NOT NULL,
+  replaced         BOOLEAN NOT NULL
+) {{table}};
+CREATE UNIQUE INDEX auth_keys_by_digest ON auth_keys (digest);
+
+CREATE TABLE auth_users (
+  id            {{key 64}} NOT NULL PRIMARY KEY,
+  email         {{key 254}} NOT NULL,
+  name          {{string 100}} NOT NULL,
+  role          {{key 16}} NOT NULL,
+  password_hash {{key 255}} NOT NULL,
+  oidc_issuer   {{text}} NOT NULL,
+  oidc_subject  {{key 255}} NOT NULL,
+  disabled      BOOLEAN NOT NULL,
+  revision      BIGINT NOT NULL,
+  created_at    BIGINT NOT NULL
+) {{table}};
+CREATE UNIQUE INDEX auth_users_by_email ON auth_users (email);
+
+CREATE TABLE auth_tokens (
+  digest     {{key 64}} NOT NULL PRIMARY KEY,
+  purpose    {{key 16}} NOT NULL,
+  principal  {{key 64}} NOT NULL,
+  expires_at BIGINT NOT NULL
+) {{clustered}};
+
+CREATE TABLE auth_tries (
+  digest     {{key 64}} NOT NULL PRIMARY KEY,
+  tries      INTEGER NOT NULL,
+  expires_at BIGINT NOT NULL
+) {{clustered}};
+
+-- ---- internal/feed ----
+
+-- One row. Every event id up to high_id is in a run or a gap. position is the last one given,
+-- and the events up to pruned are gone.
+CREATE TABLE feed_head (
+  id       INTEGER NOT NULL PRIMARY KEY,
+  high_id  BIGINT NOT NULL,
+  position BIGINT NOT NULL,
+  pruned   BIGINT NOT NULL
+) {{clustered}};
+INSERT {{if .MySQL}}IGNORE {{end}}INTO feed_head (id, high_id, position, pruned) VALUES (1, 0, 0, 0);
+
+-- The events with ids from first_id to last_id have consecutive positions, which end at position.
+CREATE TABLE feed_runs (
+  position BIGINT NOT NULL PRIMARY KEY,
+  first_id BIGINT NOT NULL,
+  last_id  BIGINT NOT NULL
+) {{clustered}};
+
+-- Ids that were passed over. Their transaction was rolled back, or has yet to commit. seen_at is real time.
+CREATE TABLE feed_gaps (
+  first_id BIGINT NOT NULL PRIMARY KEY,
+  last_id  BIGINT NOT NULL,
+  seen_at  BIGINT NOT NULL
+) {{clustered}};
+
+-- ---- internal/webhook ----
+
+-- Every event up to position has a delivery, unless the filter passed over it.
+-- failures counts the tries that failed since the last that did not.
+CREATE TABLE webhook_endpoints (
+  id               {{key 40}} NOT NULL PRIMARY KEY,
+  url              {{text}} NOT NULL,
+  description      {{string 255}} NOT NULL,
+  types            {{text}} NOT NULL,
+  secret           {{key 64}} NOT NULL,
+  old_secret       {{key 64}} NOT NULL,
+  old_secret_until BIGINT NOT NULL,
+  disabled         {{key 16}} NOT NULL,
+  position         BIGINT NOT NULL,
+  failures         INTEGER NOT NULL,
+  failing_since    BIGINT NOT NULL,
+  probe_at         BIGINT NOT NULL,
+  created_at       BIGINT NOT NULL
+) {{clustered}};
+
+-- at is the next try of a pending delivery, and the last try of any other.
+CREATE TABLE webhook_deliveries (
+  endpoint_id {{key 40}} NOT NULL,
+  position    BIGINT NOT NULL,
+  event       {{text}} NOT NULL,
+  status      {{key 16}} NOT NULL,
+  at          BIGINT NOT NULL,
+  failures    INTEGER NOT NULL,
+  tries       {{text}} NOT NULL,
+  PRIMARY KEY (endpoint_id, position)
+) {{clustered}};
+CREATE INDEX webhook_deliveries_by_time ON webhook_deliveries (endpoint_id, status, at);
+
+-- ---- internal/portal ----
+
+-- A link's token is kept only as its hash.
+CREATE TABLE payer_links (
+  id         {{key 40}} NOT NULL PRIMARY KEY,
+  token_hash {{key 64}} NOT NULL,
+  payer_id   {{key 40}} NOT NULL,
+  made_by    {{string 320}} NOT NULL,
+  made_at    BIGINT NOT NULL,
+  expires_at BIGINT NOT NULL,
+  revoked    BOOLEAN NOT NULL
+) {{clustered}};
+CREATE UNIQUE INDEX payer_links_by_token ON payer_links (token_hash);
+CREATE INDEX payer_links_by_payer ON payer_links (payer_id);
+CREATE INDEX payer_links_by_expiry ON payer_links (expires_at);
+
+-- ---- internal/mail ----
+
+-- One row. The feed is read up to position. scan_at is the next search for debits to remind of.
+-- While the server is failing, nothing is done before retry_at.
+CREATE TABLE mail_state (
+  id            INTEGER NOT NULL PRIMARY KEY,
+  position      BIGINT NOT NULL,
+  scan_at       BIGINT NOT NULL,
+  failing_since BIGINT NOT NULL,
+  retry_at      BIGINT NOT NULL
+) {{clustered}};
+
+-- A row says what to write about, and holds no address or text: those are read when it is sent.
+-- send_at is 0 once it is done with. The row stays until it expires, to keep out its repeats.
+CREATE TABLE mail_queue (
+  id             {{key 128}} NOT NULL PRIMARY KEY,
+  kind           {{key 16}} NOT NULL,
+  payer_id       {{key 40}} NOT NULL,
+  plan_id        {{key 40}} NOT NULL,
+  schedule_id    {{key 40}} NOT NULL,
+  installment_id {{key 40}} NOT NULL,
+  detail         {{text}} NOT NULL,
+  sequence       BIGINT NOT NULL,
+  send_at        BIGINT NOT NULL,
+  expires_at     BIGINT NOT NULL
+) {{clustered}};
+CREATE INDEX mail_queue_by_time ON mail_queue (send_at, expires_at);
+
+-- ---- internal/imports ----
+
+-- An import's rows are staged in chunks, and one change of its status accepts them all.
+-- staged_at is real time.
+CREATE TABLE imports (
+  id         {{key 40}} NOT NULL PRIMARY KEY,
+  kind       {{key 16}} NOT NULL,
+  status     {{key 16}} NOT NULL,
+  result     {{blob}} NOT NULL,
+  items      INTEGER NOT NULL,
+  done       INTEGER NOT NULL,
+  overtaken  INTEGER NOT NULL,
+  created_by {{string 320}} NOT NULL,
+  created_at BIGINT NOT NULL,
+  staged_at  BIGINT NOT NULL
+) {{table}};
+CREATE INDEX imports_by_status ON imports (status);
+
+-- A chunk is deleted by the commit that brings it into the books.
+CREATE TABLE import_chunks (
+  import_id {{key 40}} NOT NULL,
+  number    INTEGER NOT NULL,
+  items     {{blob}} NOT NULL,
+  PRIMARY KEY (import_id, number)
+) {{table}};
+
+-- What each imported plan's rows were, so that the same rows are known again whatever became of the plan.
+CREATE TABLE imported_plans (
+  external_id {{key 255}} NOT NULL PRIMARY KEY,
+  fingerprint {{key 32}} NOT NULL
+) {{clustered}};
+
+-- ---- internal/payouts ----
+
+-- A payout's lines are written in chunks, and its own row last. Lines with no payout count for nothing.
+CREATE TABLE payouts (
+  id          {{key 40}} NOT NULL PRIMARY KEY,
+  fingerprint {{key 32}} NOT NULL,
+  summary     {{blob}} NOT NULL
+) {{table}};
+CREATE UNIQUE INDEX payouts_by_fingerprint ON payouts (fingerprint);
+
+-- movement names the same money in every payout: it is made from the gateway, the reference and the direction.
+-- unsettled is true of a difference until it is dismissed.
+CREATE TABLE payout_lines (
+  payout_id      {{key 40}} NOT NULL,
+  number         INTEGER NOT NULL,
+  movement       {{key 40}} NOT NULL,
+  outcome        {{key 16}} NOT NULL,
+  unsettled      BOOLEAN NOT NULL,
+  reference      {{key 255}} NOT NULL,
+  currency       {{key 3}} NOT NULL,
+  here           BIGINT NOT NULL,
+  there          BIGINT NOT NULL,
+  fee            BIGINT NOT NULL,
+  date           INTEGER NOT NULL,
+  installment_id {{key 40}} NOT NULL,
+  payer_id       {{key 40}} NOT NULL,
+  PRIMARY KEY (payout_id, number)
+) {{clustered}};
+CREATE INDEX payout_lines_by_movement ON payout_lines (movement);
+CREATE INDEX payout_lines_unsettled ON payout_lines (unsettled){{if .SQLite}} WHERE unsettled = 1{{end}};
