@@ -105,6 +105,8 @@ func TestVerifyCatchesACorruptedRow(t *testing.T) {
 		"ledger gives":      "UPDATE installments SET balance = 1 WHERE id = (SELECT MIN(id) FROM installments)",
 		"should have entri": "DELETE FROM ledger WHERE kind = 'charge'",
 		"cash":              "UPDATE attempts SET status = 'declined'",
+		"its installments":  "UPDATE plans SET balance = 1",
+		"trouble":           "UPDATE installments SET trouble = 'failed'",
 		"totals":            "UPDATE ledger_totals SET owed = owed + 1",
 	} {
 		copied := filepath.Join(t.TempDir(), "copy.db")

@@ -29,7 +29,7 @@ func (s *Store) Create(ctx context.Context, opening Opening) error {
 	b := batch{entries: opening.Entries, events: opening.Events}
 
 	for _, book := range opening.Books {
-		b.plans.add(planRowOf(&book.Plan, 1))
+		b.plans.add(planRowOf(&book.Plan, 1).summed(&book))
 		b.mentionPayments(nil, &book.Plan)
 
 		for index := range book.Installments {

@@ -18,7 +18,12 @@ type Inspected struct {
 	Unreadable map[string]error
 	// Astray names each installment's columns that do not follow from its facts.
 	Astray map[installment.ID][]string
+
+	row planRow
 }
+
+// SumsAstray names the plan's columns that do not follow from its installments.
+func (p *Inspected) SumsAstray() []string { return differingColumns(p.row, p.row.summed(&p.Book)) }
 
 // Inspect reads the next plans after that id, until they have about so many installments.
 // Unlike other reads, it takes a broken row as it is. After the last plan it returns none.
@@ -35,7 +40,7 @@ func (s *Store) Inspect(ctx context.Context, after installment.PlanID, installme
 			plan, err := row.state()
 			inspected := Inspected{
 				Book: installment.Book{Plan: plan}, Entries: map[installment.ID][]installment.Entry{},
-				Unreadable: map[string]error{}, Astray: map[installment.ID][]string{},
+				Unreadable: map[string]error{}, Astray: map[installment.ID][]string{}, row: row,
 			}
 
 			if err != nil {

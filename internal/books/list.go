@@ -2,12 +2,11 @@ package books
 
 import (
 	"context"
+	"slices"
 
 	"gorm.io/gorm"
 
-	"github.com/tranche-billing/tranche/domain/calendar"
 	"github.com/tranche-billing/tranche/domain/installment"
-	"github.com/tranche-billing/tranche/domain/money"
 )
 
 // Paging picks a page of a list. Lists go by id, which for plans, installments and schedules is
@@ -25,45 +24,6 @@ type Page[T any] struct {
 	Next  string
 }
 
-// InstallmentFilter picks installments. A zero field matches all.
-type InstallmentFilter struct {
-	Statuses   []installment.Status
-	Plan       installment.PlanID
-	Payer      installment.PayerID
-	Schedule   installment.ScheduleID
-	ExternalID string
-	Currency   money.Currency
-	Gateway    string
-	// DueFrom and DueTo are both included.
-	DueFrom, DueTo calendar.Date
-	// Attention keeps to those that are flagged or overpaid.
-	Attention bool
-}
-
-// ListInstallments reads a page of installments.
-func (s *Store) ListInstallments(ctx context.Context, f InstallmentFilter, paging Paging) (Page[Item], error) {
-	return list(ctx, s, paging, itemsOf, func(query *gorm.DB) *gorm.DB {
-		query = where(query, "plan_id = ?", f.Plan)
-		query = where(query, "plan_id IN (SELECT id FROM plans WHERE payer_id = ?)", f.Payer)
-		query = where(query, "plan_id IN (SELECT id FROM plans WHERE schedule_id = ?)", f.Schedule)
-		query = where(query, "plan_id IN (SELECT id FROM plans WHERE external_id = ?)", f.ExternalID)
-		query = where(query, "currency = ?", f.Currency)
-		query = where(query, "gateway = ?", f.Gateway)
-		query = where(query, "due_date >= ?", f.DueFrom)
-		query = where(query, "due_date <= ?", f.DueTo)
-
-		if len(f.Statuses) > 0 {
-			query = query.Where("status IN ?", f.Statuses)
-		}
-
-		if f.Attention {
-			query = query.Where("attention = 1")
-		}
-
-		return query
-	})
-}
-
 // PlanFilter picks plans or schedules. A zero field matches all.
 type PlanFilter struct {
 	Status     installment.PlanStatus
@@ -75,25 +35,14 @@ func (f PlanFilter) apply(query *gorm.DB) *gorm.DB {
 	return where(where(query, "payer_id = ?", f.Payer), "external_id = ?", f.ExternalID)
 }
 
-// These say in SQL what installment.Book.Status says.
-const (
-	planOwes       = "EXISTS (SELECT 1 FROM installments i WHERE i.plan_id = plans.id AND i.balance > 0)"
-	planNotAllGone = "EXISTS (SELECT 1 FROM installments i WHERE i.plan_id = plans.id AND i.status <> 'cancelled')"
-)
-
 // ListPlans reads a page of plans, with their installments.
 func (s *Store) ListPlans(ctx context.Context, f PlanFilter, paging Paging) (Page[installment.Book], error) {
 	return list(ctx, s, paging, booksOf, func(query *gorm.DB) *gorm.DB {
-		switch query = f.apply(query); f.Status {
-		case "":
-			return query
-		case installment.PlanCompleted:
-			return query.Where("status <> 'cancelled' AND NOT " + planOwes + " AND " + planNotAllGone)
-		case installment.PlanCancelled:
-			return query.Where("(status = 'cancelled' OR NOT " + planNotAllGone + ")")
-		default:
-			return query.Where("status = ? AND "+planOwes, f.Status)
+		if f.Payer != "" {
+			query = query.Table("plans" + s.Index("plans_by_payer"))
 		}
+
+		return where(f.apply(query), "status_now = ?", f.Status)
 	})
 }
 
@@ -152,16 +101,25 @@ func list[T any, R actorRow](
 	}
 
 	err = s.db.Snapshot(ctx, func(_ context.Context, tx *gorm.DB) error {
-		var rows []R
+		// The ids come first, since an index alone can often give them.
+		var ids []string
 
 		query := where(filter(tx.Model(new(R))), beyond, paging.Cursor).Order(order).Limit(paging.Limit + 1)
-		if err := query.Find(&rows).Error; err != nil {
+		if err := query.Select("id").Scan(&ids).Error; err != nil {
 			return err
 		}
 
-		if len(rows) > paging.Limit {
-			rows = rows[:paging.Limit]
-			page.Next = rows[len(rows)-1].key()
+		if len(ids) > paging.Limit {
+			ids, page.Next = ids[:paging.Limit], ids[paging.Limit-1]
+		}
+
+		rows, err := find[R](tx.Order("id"), "id", ids)
+		if err != nil {
+			return err
+		}
+
+		if paging.Descending {
+			slices.Reverse(rows)
 		}
 
 		page.Items, err = convert(tx, rows)

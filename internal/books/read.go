@@ -112,7 +112,7 @@ func (s *Store) Holdings(ctx context.Context, payer installment.PayerID, live bo
 	schedules := s.db.Read(ctx).Model(&scheduleRow{}).Where("payer_id = ?", payer).Order("id")
 
 	if live {
-		plans = plans.Where("status <> ? AND "+planOwes, installment.PlanCancelled)
+		plans = plans.Where("status <> ? AND balance > 0", installment.PlanCancelled)
 		schedules = schedules.Where("status IN ?", []installment.PlanStatus{installment.PlanActive, installment.PlanPaused})
 	}
 

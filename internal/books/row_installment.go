@@ -32,10 +32,12 @@ type installmentRow struct {
 	Status    installment.Status
 	Stop      installment.Stop
 	Flag      installment.Flag
-	Attention bool
 	Attempts  int
 	Calling   bool
 	Details   string
+
+	Trouble       Trouble
+	TroubleAmount money.Amount
 
 	Part         int
 	WakeGateway  string
@@ -68,7 +70,7 @@ func installmentRowOf(i *installment.Installment, position int64) installmentRow
 		Currency: i.Currency, Gateway: i.Gateway, Principal: i.Principal, Interest: i.Interest,
 		Balance: i.Balance, Overpaid: i.Overpaid, Entries: i.Entries, OwedSince: i.OwedSince,
 		DueDate: i.DueDate, CollectAt: instantOf(i.CollectAt), TryAt: instantOf(i.TryAt),
-		Status: i.Status(), Stop: i.Stop, Flag: i.Flag, Attention: i.Flag != "" || i.Overpaid > 0,
+		Status: i.Status(), Stop: i.Stop, Flag: i.Flag,
 		Attempts: len(i.Attempts), Calling: i.Calling, Part: protocol.PartitionOf(i.Payer), Created: instantOf(i.CreatedAt),
 		Details: pack(installmentDetails{
 			Moves: i.Moves, DownPayment: i.DownPayment, Declines: i.Declines, FirstDeclineOn: i.FirstDeclineOn,
@@ -76,6 +78,8 @@ func installmentRowOf(i *installment.Installment, position int64) installmentRow
 			Ended: i.Ended, Delay: i.Delay,
 		}),
 	}
+
+	row.Trouble, row.TroubleAmount = TroubleOf(i)
 
 	if wake := i.Wake(); !wake.At.IsZero() {
 		row.WakeGateway, row.WakeFollowUp, row.WakeBalance = wake.Gateway, wake.FollowUp, i.Balance

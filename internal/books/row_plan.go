@@ -26,6 +26,10 @@ type planRow struct {
 	Terms        string
 	Details      string
 	Created      instant `gorm:"column:created_at"`
+
+	// planRowOf leaves these zero, so that a plan's actor never writes them.
+	Balance   money.Amount
+	Cancelled int
 }
 
 func (planRow) TableName() string { return "plans" }

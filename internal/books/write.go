@@ -26,6 +26,7 @@ type batch struct {
 	installments table[installmentRow]
 	schedules    table[scheduleRow]
 
+	stale    stalePlans
 	attempts []attemptRow
 	counts   map[installment.Status]int64
 	entries  []installment.Entry
@@ -44,7 +45,12 @@ func (s *Store) Save(ctx context.Context, changes []runtime.Change, records []an
 		switch after := change.After.(type) {
 		case *installment.Installment:
 			before, _ := change.Before.(*installment.Installment)
+			if change.From == 0 {
+				before = nil
+			}
+
 			b.installment(before, after, change.From, change.To)
+			b.stale.notice(before, after)
 		case *installment.Plan:
 			before, _ := change.Before.(*installment.Plan)
 			b.mentionPayments(before, after)
@@ -95,7 +101,7 @@ func (b *batch) installment(before, after *installment.Installment, from, to int
 
 	var known []installment.Attempt
 
-	if from == 0 {
+	if before == nil {
 		b.installments.add(installmentRowOf(after, to))
 	} else {
 		known = before.Attempts
@@ -124,7 +130,7 @@ func (s *Store) write(ctx context.Context, b *batch) error {
 		}
 
 		for _, write := range []func(*gorm.DB) error{
-			b.plans.write, b.installments.write, b.schedules.write, b.writeAttempts, b.writeMentions,
+			b.plans.write, b.installments.write, b.stale.write, b.schedules.write, b.writeAttempts, b.writeMentions,
 			func(tx *gorm.DB) error { return appendEvents(tx, b.events) },
 			func(tx *gorm.DB) error { return insert(tx, b.receipts) },
 			b.erase,

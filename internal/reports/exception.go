@@ -7,19 +7,20 @@ import (
 	"github.com/tranche-billing/tranche/domain/calendar"
 	"github.com/tranche-billing/tranche/domain/installment"
 	"github.com/tranche-billing/tranche/domain/money"
+	"github.com/tranche-billing/tranche/internal/books"
 )
 
 // ExceptionKind is why something needs a person.
 type ExceptionKind string
 
-// The kinds of exception. An installment is in the queue once, under the first of the first six that fits.
+// The kinds of exception. An installment is in the queue once, under one of the first six.
 const (
-	KindUnknown       ExceptionKind = "unknown"
-	KindDisputed      ExceptionKind = "disputed"
-	KindReturned      ExceptionKind = "returned"
-	KindFailed        ExceptionKind = "failed"
-	KindOverpaid      ExceptionKind = "overpaid"
-	KindFlagged       ExceptionKind = "flagged"
+	KindUnknown                     = ExceptionKind(books.Unknown)
+	KindDisputed                    = ExceptionKind(books.Disputed)
+	KindReturned                    = ExceptionKind(books.Returned)
+	KindFailed                      = ExceptionKind(books.Failed)
+	KindOverpaid                    = ExceptionKind(books.Overpaid)
+	KindFlagged                     = ExceptionKind(books.Flagged)
 	KindUnmatched     ExceptionKind = "unmatched"
 	KindBlockedMethod ExceptionKind = "blocked_method"
 	KindPayout        ExceptionKind = "payout_difference"

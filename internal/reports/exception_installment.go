@@ -10,51 +10,19 @@ import (
 	"github.com/tranche-billing/tranche/internal/books"
 )
 
-// troubledQuery says in SQL what kindOf and exceptionOf say, so that the database can order the queue.
+// troubledQuery selects the installments that are in the queue, from an index alone.
 func (s *Service) troubledQuery() string {
-	const columns = `SELECT id, currency, due_date AS since,
-		CASE WHEN status = 'unknown' OR flag = 'unresolved' THEN 'unknown'
-			WHEN stop IN ('disputed', 'dispute_lost') THEN 'disputed'
-			WHEN flag = 'returned' THEN 'returned'
-			WHEN status = 'failed' THEN 'failed'
-			WHEN overpaid > 0 THEN 'overpaid'
-			ELSE 'flagged' END AS kind,
-		CASE WHEN overpaid > 0 AND status <> 'failed' THEN overpaid WHEN balance > 0 THEN balance ELSE face_value END AS amount
-		FROM installments`
-
-	return columns + s.index("installments_by_status") + "WHERE status IN ('failed', 'unknown') UNION ALL " +
-		columns + s.index("installments_needing_attention") + "WHERE attention = 1 AND status NOT IN ('failed', 'unknown')"
+	return "SELECT id, currency, due_date AS since, trouble AS kind, trouble_amount AS amount FROM installments" +
+		s.books.Index("installments_in_trouble") + "WHERE trouble > ''"
 }
 
-// kindOf is empty for an installment that needs nobody.
-func kindOf(i *installment.Installment) ExceptionKind {
-	switch status := i.Status(); {
-	case status != installment.Failed && status != installment.Unknown && i.Flag == "" && i.Overpaid == 0:
-		return ""
-	case status == installment.Unknown || i.Flag == installment.FlagUnresolved:
-		return KindUnknown
-	case i.Stop == installment.StopDisputed || i.Stop == installment.StopDisputeLost:
-		return KindDisputed
-	case i.Flag == installment.FlagReturned:
-		return KindReturned
-	case status == installment.Failed:
-		return KindFailed
-	case i.Overpaid > 0:
-		return KindOverpaid
-	default:
-		return KindFlagged
-	}
-}
-
+// exceptionOf has no kind for an installment that needs nobody.
 func exceptionOf(item books.Item) Exception {
 	i := &item.Installment
+	trouble, amount := books.TroubleOf(i)
 	e := Exception{
-		ID: string(i.ID), Kind: kindOf(i), Amount: cmp.Or(i.Balance, i.Amount()), Currency: i.Currency, Since: i.DueDate,
+		ID: string(i.ID), Kind: ExceptionKind(trouble), Amount: amount, Currency: i.Currency, Since: i.DueDate,
 		Payer: Party{ID: i.Payer}, Plan: i.Plan, Installment: i.ID, Method: item.Terms.Method,
-	}
-
-	if i.Overpaid > 0 && i.Status() != installment.Failed {
-		e.Amount = i.Overpaid
 	}
 
 	if count := len(i.Attempts); count > 0 {

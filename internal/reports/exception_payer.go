@@ -14,7 +14,7 @@ import (
 func (s *Service) unmatchedCharges(ctx context.Context) ([]Exception, error) {
 	var ids []installment.PayerID
 
-	err := s.db.Read(ctx).Raw("SELECT id FROM payers" + s.index("payers_with_strays") + "WHERE open_strays > 0").Scan(&ids).Error
+	err := s.db.Read(ctx).Raw("SELECT id FROM payers" + s.books.Index("payers_with_strays") + "WHERE open_strays > 0").Scan(&ids).Error
 	if err != nil {
 		return nil, err
 	}
@@ -64,10 +64,10 @@ func (s *Service) blockedMethods(ctx context.Context) ([]Exception, error) {
 	var rows []blocked
 
 	methods := "SELECT m.id, m.payer_id, m.blocked_at, m.blocked_code, p.currency, %s AS amount FROM payment_methods m" +
-		s.index("payment_methods_blocked") + s.thenJoin() + "%s ON p.payer_id = m.payer_id AND p.method_id = m.id WHERE m.blocked_at > 0"
+		s.books.Index("payment_methods_blocked") + s.books.ThenJoin() + "%s ON p.payer_id = m.payer_id AND p.method_id = m.id WHERE m.blocked_at > 0"
 
 	err := s.db.Read(ctx).Raw("SELECT id, payer_id, blocked_at, blocked_code, currency, SUM(amount) AS amount FROM (" +
-		fmt.Sprintf(methods, "(SELECT SUM(balance) FROM installments WHERE plan_id = p.id)", "plans p") + " AND p.status <> 'cancelled' UNION ALL " +
+		fmt.Sprintf(methods, "p.balance", "plans p"+s.books.Index("plans_by_payer")) + " AND p.status <> 'cancelled' UNION ALL " +
 		fmt.Sprintf(methods, "p.amount", "schedules p") + " AND p.status = 'active'" +
 		") AS uses GROUP BY 1, 2, 3, 4, 5 HAVING SUM(amount) > 0 ORDER BY 1, 6 DESC, 5").Scan(&rows).Error
 

@@ -184,7 +184,7 @@ func (s *Service) ExceptionsByID(ctx context.Context, ids []string) ([]Exception
 			return nil, err
 		}
 
-		open := each(slices.DeleteFunc(items, func(item books.Item) bool { return kindOf(&item.Installment) == "" }), exceptionOf)
+		open := slices.DeleteFunc(each(items, exceptionOf), func(e Exception) bool { return e.Kind == "" })
 
 		if len(open) < len(ids) {
 			others, err := s.fromSources(ctx)

@@ -59,7 +59,7 @@ func (s *Service) Ledger(ctx context.Context, filter LedgerFilter, paging books.
 
 		err = tx.Raw(`SELECT l.installment_id AS installment, l.sequence, i.plan_id AS plan, i.payer_id, l.kind, l.currency,
 			l.owed, l.overpaid, l.cash, l.date, l.due_date, l.recorded_at AS recorded, l.reference
-			FROM (?) AS l`+s.thenJoin()+`installments i ON i.id = l.installment_id ORDER BY 1, 2`,
+			FROM (?) AS l`+s.books.ThenJoin()+`installments i ON i.id = l.installment_id ORDER BY 1, 2`,
 			query.Order("installment_id, sequence").Limit(limitOf(paging)+1)).Scan(&rows).Error
 		if err != nil {
 			return books.Page[LedgerEntry]{}, err

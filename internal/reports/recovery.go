@@ -56,7 +56,7 @@ func (s *Service) Recovery(ctx context.Context, period Period) (Recovery, error)
 		var groups []declines
 
 		err = tx.Raw(`SELECT i.currency, a.decline_code AS code, i.status, COUNT(*) AS count, SUM(a.amount) AS amount
-			FROM attempts a`+s.index(index)+s.thenJoin()+`installments i ON i.id = a.installment_id
+			FROM attempts a`+s.books.Index(index)+s.books.ThenJoin()+`installments i ON i.id = a.installment_id
 			WHERE a.started_at >= ? AND a.started_at < ? AND a.decline_code <> '' AND a.status IN ('declined', 'returned')
 			AND (a.place = 1 OR NOT EXISTS (SELECT 1 FROM attempts e
 				WHERE e.installment_id = a.installment_id AND e.place < a.place AND e.status IN ('declined', 'returned')))

@@ -87,25 +87,6 @@ type named = map[string]any
 // startOf is the day's first instant, as the tables store instants.
 func (s *Service) startOf(day calendar.Date) int64 { return day.At(0, s.zone).UnixMicro() }
 
-// index makes a query use that index. Left to itself, a planner with no statistics prefers the one
-// on status, which can lead it through half of the table.
-func (s *Service) index(name string) string {
-	if s.db.Dialect() == persistence.MySQL {
-		return " FORCE INDEX (" + name + ") "
-	}
-
-	return " INDEXED BY " + name + " "
-}
-
-// thenJoin is a join that reads its tables in the order written.
-func (s *Service) thenJoin() string {
-	if s.db.Dialect() == persistence.MySQL {
-		return " STRAIGHT_JOIN "
-	}
-
-	return " CROSS JOIN "
-}
-
 func limitOf(paging books.Paging) int {
 	if paging.Limit <= 0 {
 		return defaultLimit

@@ -100,7 +100,7 @@ var hitQueries = map[string]struct {
 	"pm":    {HitMethod, "SELECT id, payer_id, CASE WHEN blocked_at > 0 THEN 'blocked' ELSE 'active' END AS status FROM payment_methods"},
 	"sched": {HitSchedule, "SELECT id, payer_id, external_id, status, amount, currency FROM schedules"},
 	"inst":  {HitInstallment, "SELECT id, payer_id, status, face_value AS amount, currency, due_date FROM installments"},
-	"plan":  {HitPlan, "SELECT id, payer_id, external_id, total AS amount, currency FROM plans"},
+	"plan":  {HitPlan, "SELECT id, payer_id, external_id, status_now AS status, total AS amount, currency FROM plans"},
 }
 
 // addHits passes over the ids that name nothing, and those already found.
@@ -127,15 +127,6 @@ func (s *Service) addHits(ctx context.Context, found *Found, match string, ids [
 
 		if row.ID == "" {
 			continue
-		}
-
-		if kind.of == HitPlan {
-			book, err := s.books.Book(ctx, installment.PlanID(id))
-			if err != nil {
-				return err
-			}
-
-			row.Status = string(book.Status())
 		}
 
 		found.Hits = append(found.Hits, Hit{

@@ -52,11 +52,11 @@ func (s *Service) dayQuery(tx *gorm.DB, day calendar.Date) (string, named, error
 	return `SELECT i.id, i.currency, i.status, i.try_at, i.balance, ` + figureOfBalance + ` AS figure,
 		CASE WHEN i.balance >= i.face_value THEN 0 ELSE ` + least + `(i.face_value - i.balance, ` + receivedSince + `) END AS collected
 		FROM (
-			SELECT id FROM installments` + s.index("installments_by_collection") + `WHERE collect_at >= @start AND collect_at < @end AND id > @after
-			UNION SELECT installment_id FROM attempts` + s.index("attempts_by_start") + `
+			SELECT id FROM installments` + s.books.Index("installments_by_collection") + `WHERE collect_at >= @start AND collect_at < @end AND id > @after
+			UNION SELECT installment_id FROM attempts` + s.books.Index("attempts_by_start") + `
 				WHERE started_at >= @start AND started_at < @end AND installment_id > @after
 			UNION SELECT id` + awaiting + `AND wake_at >= @since AND wake_at < @end AND id > @after
-		) AS ids` + s.thenJoin() + `installments i ON i.id = ids.id LIMIT 9223372036854775807`, parameters, err
+		) AS ids` + s.books.ThenJoin() + `installments i ON i.id = ids.id LIMIT 9223372036854775807`, parameters, err
 }
 
 // TodayFilter picks a figure's rows. The zero date is today, and no currency is all of them.

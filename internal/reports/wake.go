@@ -23,7 +23,7 @@ func (s *Service) awaitingAttempt(tx *gorm.DB, parameters named) (string, error)
 
 	parameters["parts"], parameters["gateways"] = parts, gateways
 
-	return " FROM installments" + s.index("installments_by_wake") +
+	return " FROM installments" + s.books.Index("installments_by_wake") +
 		"WHERE part IN @parts AND wake_gateway IN @gateways AND wake_follow_up = 0 AND wake_at IS NOT NULL ", err
 }
 
@@ -34,7 +34,7 @@ func (s *Service) wakeGateways(tx *gorm.DB) ([]string, error) {
 	for part := range steps {
 		steps[part] = fmt.Sprintf(`SELECT (SELECT wake_gateway FROM installments %s
 			WHERE part = %d AND wake_gateway > @after AND wake_at IS NOT NULL ORDER BY wake_gateway LIMIT 1) AS name`,
-			s.index("installments_by_wake"), part)
+			s.books.Index("installments_by_wake"), part)
 	}
 
 	query := "SELECT MIN(name) FROM (" + strings.Join(steps, " UNION ALL ") + ") AS steps"

@@ -44,6 +44,8 @@ func (r *run) plan(p *books.Inspected) {
 		recorded += payment.Amount
 	}
 
+	astray := p.SumsAstray()
+	expect(r, astray == nil, Columns, plan.ID, "is %s, and these do not follow from its installments: %s", p.Status(), strings.Join(astray, ", "))
 	expect(r, principal == plan.Total, Balances, plan.ID, "has a total of %d, and the ledger's principal is %d", plan.Total, principal)
 	expect(r, moved == 0, Ledger, plan.ID, "has moves that add up to %d, not zero", moved)
 	expect(r, paid == recorded || unreadable != nil, Cash, plan.ID, "has payments of %d, and the ledger has %d", recorded, paid)

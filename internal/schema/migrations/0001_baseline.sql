@@ -46,7 +46,8 @@ CREATE TABLE payment_methods (
 CREATE INDEX payment_methods_by_payer ON payment_methods (payer_id);
 CREATE INDEX payment_methods_blocked ON payment_methods (blocked_at){{if .SQLite}} WHERE blocked_at > 0{{end}};
 
--- The status is active, paused or cancelled. Whether a plan is completed follows from its installments.
+-- status is active, paused or cancelled. balance and cancelled (a count) sum up the plan's installments,
+-- in the commit that changes one, and status_now says from them what installment.Book.Status says.
 CREATE TABLE plans (
   id           {{key 40}} NOT NULL PRIMARY KEY,
   position     BIGINT NOT NULL,
@@ -61,8 +62,15 @@ CREATE TABLE plans (
   status       {{key 16}} NOT NULL,
   terms        {{text}} NOT NULL,
   details      {{text}} NOT NULL,
-  created_at   BIGINT NOT NULL
+  created_at   BIGINT NOT NULL,
+  balance      BIGINT NOT NULL,
+  cancelled    INTEGER NOT NULL,
+  status_now   {{key 16}} GENERATED ALWAYS AS (CASE
+    WHEN balance > 0 OR status = 'cancelled' THEN status
+    WHEN cancelled = installments THEN 'cancelled'
+    ELSE 'completed' END) STORED
 ) {{clustered}};
+CREATE INDEX plans_by_status ON plans (status_now);
 CREATE UNIQUE INDEX plans_by_external_id ON plans (external_id){{if .SQLite}} WHERE external_id IS NOT NULL{{end}};
 CREATE INDEX plans_by_payer ON plans (payer_id);
 CREATE INDEX plans_by_schedule ON plans (schedule_id){{if .SQLite}} WHERE schedule_id IS NOT NULL{{end}};
@@ -70,7 +78,7 @@ CREATE INDEX plans_by_schedule ON plans (schedule_id){{if .SQLite}} WHERE schedu
 -- wake_at is when the installment next needs a gateway, and NULL when it waits for nothing.
 -- wake_balance is the balance meanwhile, and otherwise 0. With it the index of wakes serves monitors and
 -- forecasts by itself, and a payment does not change that index.
--- attention is true while it is flagged or overpaid.
+-- trouble is why it is in the exceptions queue, if it is, and trouble_amount is the money at stake.
 CREATE TABLE installments (
   id             {{key 40}} NOT NULL PRIMARY KEY,
   position       BIGINT NOT NULL,
@@ -92,7 +100,8 @@ CREATE TABLE installments (
   status         {{key 16}} NOT NULL,
   stop           {{key 32}} NOT NULL,
   flag           {{key 32}} NOT NULL,
-  attention      BOOLEAN NOT NULL,
+  trouble        {{key 16}} NOT NULL,
+  trouble_amount BIGINT NOT NULL,
   attempts       INTEGER NOT NULL,
   calling        BOOLEAN NOT NULL,
   details        {{text}} NOT NULL,
@@ -110,7 +119,9 @@ CREATE INDEX installments_by_plan ON installments (plan_id);
 CREATE INDEX installments_by_due_date ON installments (due_date);
 CREATE INDEX installments_by_collection ON installments (collect_at);
 CREATE INDEX installments_by_face_value ON installments (face_value, currency, due_date);
-CREATE INDEX installments_needing_attention ON installments (attention){{if .SQLite}} WHERE attention = 1{{end}};
+CREATE INDEX installments_by_currency ON installments (currency);
+CREATE INDEX installments_by_gateway ON installments (gateway);
+CREATE INDEX installments_in_trouble ON installments (trouble, currency, due_date, trouble_amount){{if .SQLite}} WHERE trouble > ''{{end}};
 
 -- place counts an installment's attempts from 1. It differs from the number in the key only when
 -- charges were adopted. request is exactly what was sent.

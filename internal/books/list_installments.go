@@ -1,0 +1,102 @@
+package books
+
+import (
+	"cmp"
+	"context"
+
+	"gorm.io/gorm"
+
+	"github.com/tranche-billing/tranche/domain/calendar"
+	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/domain/money"
+)
+
+// manyMatches is where counting stops. So many are better found by walking in the order of ids than by sorting.
+const manyMatches = 30_000
+
+// InstallmentFilter picks installments. A zero field matches all.
+type InstallmentFilter struct {
+	Statuses   []installment.Status
+	Plan       installment.PlanID
+	Payer      installment.PayerID
+	Schedule   installment.ScheduleID
+	ExternalID string
+	Currency   money.Currency
+	Gateway    string
+	// DueFrom and DueTo are both included.
+	DueFrom, DueTo calendar.Date
+	// Attention keeps to those that are flagged or overpaid.
+	Attention bool
+}
+
+// condition is a part of a filter, with the index that serves it.
+type condition struct {
+	index string
+	// inOrder is true when that index gives the matches in the order of their ids.
+	inOrder bool
+	sql     string
+	values  []any
+}
+
+func (f InstallmentFilter) conditions() (all []condition) {
+	add := func(given bool, index string, inOrder bool, sql string, values ...any) {
+		if given {
+			all = append(all, condition{"installments_" + index, inOrder, sql, values})
+		}
+	}
+
+	add(f.Plan != "", "by_plan", true, "plan_id = ?", f.Plan)
+	add(f.Payer != "", "by_plan", false, "plan_id IN (SELECT id FROM plans WHERE payer_id = ?)", f.Payer)
+	add(f.Schedule != "", "by_plan", false, "plan_id IN (SELECT id FROM plans WHERE schedule_id = ?)", f.Schedule)
+	add(f.ExternalID != "", "by_plan", false, "plan_id IN (SELECT id FROM plans WHERE external_id = ?)", f.ExternalID)
+	add(f.Attention, "in_trouble", false, "trouble > '' AND (flag <> '' OR overpaid > 0)")
+	add(len(f.Statuses) > 0, "by_status", len(f.Statuses) == 1, "status IN ?", f.Statuses)
+	add(f.Gateway != "", "by_gateway", true, "gateway = ?", f.Gateway)
+	add(f.Currency != "", "by_currency", true, "currency = ?", f.Currency)
+	add(f.DueFrom != 0 || f.DueTo != 0, "by_due_date", false, "due_date BETWEEN ? AND ?", f.DueFrom, cmp.Or(f.DueTo, calendar.MaxDate))
+
+	return all
+}
+
+// ListInstallments reads a page of installments.
+func (s *Store) ListInstallments(ctx context.Context, f InstallmentFilter, paging Paging) (Page[Item], error) {
+	conditions := f.conditions()
+
+	index, err := s.narrowest(ctx, conditions)
+	if err != nil {
+		return Page[Item]{}, err
+	}
+
+	return list(ctx, s, paging, itemsOf, func(query *gorm.DB) *gorm.DB {
+		for _, c := range conditions {
+			query = query.Where(c.sql, c.values...)
+		}
+
+		return query.Table("installments" + s.Index(index))
+	})
+}
+
+// narrowest picks the index with the fewest matches, by counting them: no planner knows that one
+// currency has five rows and another a million.
+func (s *Store) narrowest(ctx context.Context, conditions []condition) (string, error) {
+	best, fewest := primaryKey, manyMatches+1
+
+	for _, c := range conditions {
+		if c.inOrder && len(conditions) == 1 {
+			return c.index, nil
+		}
+
+		var count int
+
+		matches := s.db.Read(ctx).Table("installments"+s.Index(c.index)).Select("1").Where(c.sql, c.values...).Limit(manyMatches)
+		if err := s.db.Read(ctx).Raw("SELECT COUNT(*) FROM (?) AS matches", matches).Scan(&count).Error; err != nil {
+			return "", err
+		}
+
+		if count < fewest && (count < manyMatches || c.inOrder) {
+			best, fewest = c.index, count
+		}
+	}
+
+	return best, nil
+}
