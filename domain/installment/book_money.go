@@ -68,7 +68,7 @@ func (b *Book) RecordPayment(step *Step, payment Payment, overpay bool) error {
 
 		left -= part
 		payment.Parts = append(payment.Parts, Part{Number: target.Number, Amount: part})
-		target.receive(step, EntryPayment, part, payment.Date, string(payment.ID))
+		target.receive(step, EntryPayment, part, payment.Date, source{reference: string(payment.ID)})
 		target.touch()
 	}
 
@@ -94,7 +94,7 @@ func (b *Book) ReversePayment(step *Step, id PaymentID) error {
 
 	for _, part := range payment.Parts {
 		target := &b.Installments[part.Number-1]
-		target.reverse(step, part.Amount, step.today(), string(id))
+		target.reverse(step, part.Amount, step.today(), source{reference: string(id)})
 		target.reopen(step, &b.Plan)
 		target.touch()
 	}

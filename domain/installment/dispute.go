@@ -84,7 +84,7 @@ func (i *Installment) observeDispute(step *Step, attempt *Attempt, seen ChargeDi
 
 	if dispute.OpenedAt.IsZero() && seen.Status != DisputeWon {
 		dispute.OpenedAt = at
-		i.reverse(step, dispute.Amount, step.dayOf(at), dispute.ID)
+		i.reverse(step, dispute.Amount, step.dayOf(at), source{attempt.Gateway, dispute.ID})
 		i.tell(step, DisputeOpened, dispute.Amount, dispute.ID)
 	}
 
@@ -104,7 +104,7 @@ func (i *Installment) observeDispute(step *Step, attempt *Attempt, seen ChargeDi
 		// What was given up is owed again first, or the payer would seem to have paid it twice.
 		i.post(step, Entry{Kind: EntryWriteOff, Owed: dispute.WrittenOff, Date: won, Reference: dispute.ID})
 		i.post(step, Entry{Kind: EntryCancellation, Owed: dispute.Cancelled, Date: won, Reference: dispute.ID})
-		i.receive(step, EntryReversal, dispute.Amount, won, dispute.ID)
+		i.receive(step, EntryReversal, dispute.Amount, won, source{attempt.Gateway, dispute.ID})
 	}
 
 	switch {

@@ -54,7 +54,12 @@ type Entry struct {
 	RecordedAt time.Time
 	// Reference is the charge, refund, dispute or payment behind the entry.
 	Reference string
+	// Gateway is the one through which the cash moved. It is empty for a payment made elsewhere, and its reversal.
+	Gateway string
 }
+
+// source is where an entry's cash came from or went.
+type source struct{ gateway, reference string }
 
 // Move is one change of an installment's due date.
 type Move struct {
@@ -113,20 +118,26 @@ func (i *Installment) writeMove(step *Step, move Move, owed money.Amount) {
 }
 
 // receive books money in. What exceeds the balance is overpaid.
-func (i *Installment) receive(step *Step, kind EntryKind, cash money.Amount, on calendar.Date, reference string) {
+func (i *Installment) receive(step *Step, kind EntryKind, cash money.Amount, on calendar.Date, from source) {
 	applied := min(cash, i.Balance)
-	i.post(step, Entry{Kind: kind, Cash: cash, Owed: -applied, Overpaid: cash - applied, Date: on, Reference: reference})
+	i.post(step, Entry{
+		Kind: kind, Cash: cash, Owed: -applied, Overpaid: cash - applied,
+		Date: on, Reference: from.reference, Gateway: from.gateway,
+	})
 
 	if applied > 0 && i.Balance == 0 {
 		i.Ended = ""
-		i.tell(step, InstallmentPaid, applied, reference)
+		i.tell(step, InstallmentPaid, applied, from.reference)
 	}
 }
 
 // reverse books money that went back. It comes out of what was overpaid before it is owed again.
-func (i *Installment) reverse(step *Step, cash money.Amount, on calendar.Date, reference string) {
+func (i *Installment) reverse(step *Step, cash money.Amount, on calendar.Date, from source) {
 	spare := min(cash, i.Overpaid)
-	i.post(step, Entry{Kind: EntryReversal, Cash: -cash, Overpaid: -spare, Owed: cash - spare, Date: on, Reference: reference})
+	i.post(step, Entry{
+		Kind: EntryReversal, Cash: -cash, Overpaid: -spare, Owed: cash - spare,
+		Date: on, Reference: from.reference, Gateway: from.gateway,
+	})
 }
 
 // resize changes what the installment is for, by signed amounts.

@@ -164,7 +164,7 @@ func (a *Attempt) troubled(accepted Charge) bool {
 func (i *Installment) succeed(step *Step, plan *Plan, attempt *Attempt, at time.Time, expected bool) {
 	attempt.finish(AttemptSucceeded, at)
 	attempt.Decline = Decline{}
-	i.receive(step, EntryCharge, attempt.Request.Amount, step.dayOf(at), cmp.Or(attempt.ChargeID, attempt.Resolution))
+	i.receive(step, EntryCharge, attempt.Request.Amount, step.dayOf(at), source{attempt.Gateway, cmp.Or(attempt.ChargeID, attempt.Resolution)})
 	i.concluded(step, plan)
 
 	switch {
@@ -185,7 +185,7 @@ func (i *Installment) observeReturn(step *Step, setting Setting, attempt *Attemp
 		i.fail(step, setting, attempt, AttemptReturned, decline, at)
 	case attempt.Status == AttemptSucceeded:
 		back := max(attempt.Request.Amount-attempt.disputed(), 0)
-		i.reverse(step, back, step.dayOf(later(at, attempt.FinishedAt)), attempt.ChargeID)
+		i.reverse(step, back, step.dayOf(later(at, attempt.FinishedAt)), source{attempt.Gateway, attempt.ChargeID})
 		i.flag(step, FlagReturned)
 		i.fail(step, setting, attempt, AttemptReturned, decline, at)
 	default:

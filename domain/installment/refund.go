@@ -115,10 +115,10 @@ func (i *Installment) observeRefund(step *Step, plan *Plan, attempt *Attempt, se
 		refund.ID = seen.ID
 	}
 
-	i.advanceRefund(step, plan, refund, seen.Status, step.happened(seen.ChangedAt, refund.StartedAt))
+	i.advanceRefund(step, plan, attempt.Gateway, refund, seen.Status, step.happened(seen.ChangedAt, refund.StartedAt))
 }
 
-func (i *Installment) advanceRefund(step *Step, plan *Plan, refund *Refund, status RefundStatus, at time.Time) {
+func (i *Installment) advanceRefund(step *Step, plan *Plan, gateway string, refund *Refund, status RefundStatus, at time.Time) {
 	was := refund.Status
 	if was == status || was == RefundFailed || was == RefundSucceeded && status == RefundPending {
 		return
@@ -131,14 +131,14 @@ func (i *Installment) advanceRefund(step *Step, plan *Plan, refund *Refund, stat
 
 	switch status {
 	case RefundSucceeded:
-		i.bookRefund(step, plan, refund, at)
+		i.bookRefund(step, plan, gateway, refund, at)
 	case RefundFailed:
 		if was == RefundSucceeded {
 			back := refund.Amount - refund.Forgiven
 			applied := min(back, i.Balance)
 			i.post(step, Entry{
 				Kind: EntryRefund, Cash: refund.Amount, Owed: -applied, Overpaid: back - applied,
-				Date: step.dayOf(at), Reference: refund.ID,
+				Date: step.dayOf(at), Reference: refund.ID, Gateway: gateway,
 			})
 		}
 
@@ -150,10 +150,10 @@ func (i *Installment) advanceRefund(step *Step, plan *Plan, refund *Refund, stat
 }
 
 // bookRefund takes the money from what was overpaid first.
-func (i *Installment) bookRefund(step *Step, plan *Plan, refund *Refund, at time.Time) {
+func (i *Installment) bookRefund(step *Step, plan *Plan, gateway string, refund *Refund, at time.Time) {
 	entry := Entry{
 		Kind: EntryRefund, Cash: -refund.Amount, Overpaid: -min(refund.Amount, i.Overpaid),
-		Date: step.dayOf(at), Reference: refund.ID,
+		Date: step.dayOf(at), Reference: refund.ID, Gateway: gateway,
 	}
 
 	if rest := refund.Amount + entry.Overpaid; refund.OwedAgain {

@@ -16,7 +16,7 @@ func (i *Installment) pursueRefund(step *Step, setting Setting, attempt *Attempt
 		refund.CheckAt = time.Time{}
 	case !refund.Sent && (attempt.Status != AttemptSucceeded || i.inDispute()):
 		refund.Problem = "the money has gone back another way"
-		i.advanceRefund(step, setting.Plan, refund, RefundFailed, step.Now)
+		i.advanceRefund(step, setting.Plan, attempt.Gateway, refund, RefundFailed, step.Now)
 	case !refund.Sent && limits.Lookups && limits.KeyLifetime > 0 && !limits.remembers(refund.FollowUp, step.Now):
 		// These books may be a restored copy, and the listing after a restore passes over older charges.
 		refund.Sent = true
@@ -57,7 +57,7 @@ func (i *Installment) finishRefund(step *Step, plan *Plan, result Result) {
 		case refund.Status != RefundRequested:
 		case result.Unsupported:
 			refund.Problem = "the gateway takes no refunds through this service: make the refund there"
-			i.advanceRefund(step, plan, refund, RefundFailed, step.Now)
+			i.advanceRefund(step, plan, attempt.Gateway, refund, RefundFailed, step.Now)
 		default:
 			refund.unanswered(step, result)
 		}

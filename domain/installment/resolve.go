@@ -76,7 +76,7 @@ func (i *Installment) resolveRefund(step *Step, plan *Plan, resolution Resolutio
 			refund := &attempt.Refunds[index]
 			if refund.Status == RefundRequested || refund.Status == RefundPending {
 				refund.Sent, refund.CheckAt = true, time.Time{}
-				i.advanceRefund(step, plan, refund, status, step.Now)
+				i.advanceRefund(step, plan, attempt.Gateway, refund, status, step.Now)
 				i.touch()
 
 				return nil

@@ -24,6 +24,7 @@ type entryRow struct {
 	DueDate       calendar.Date
 	RecordedAt    instant
 	Reference     string
+	Gateway       string
 }
 
 func (entryRow) TableName() string { return "ledger" }
@@ -32,7 +33,7 @@ func (r entryRow) entry() installment.Entry {
 	return installment.Entry{
 		Installment: r.InstallmentID, Sequence: r.Sequence, Kind: r.Kind, Currency: r.Currency,
 		Owed: r.Owed, Overpaid: r.Overpaid, Cash: r.Cash, Date: r.Date, DueDate: r.DueDate,
-		RecordedAt: r.RecordedAt.time(), Reference: r.Reference,
+		RecordedAt: r.RecordedAt.time(), Reference: r.Reference, Gateway: r.Gateway,
 	}
 }
 
@@ -52,7 +53,7 @@ func (s *Store) appendEntries(tx *gorm.DB, entries []installment.Entry) error {
 		rows[index] = entryRow{
 			InstallmentID: e.Installment, Sequence: e.Sequence, Kind: e.Kind, Currency: e.Currency,
 			Owed: e.Owed, Overpaid: e.Overpaid, Cash: e.Cash, Date: max(e.Date, open), DueDate: e.DueDate,
-			RecordedAt: instantOf(e.RecordedAt), Reference: clip(e.Reference),
+			RecordedAt: instantOf(e.RecordedAt), Reference: clip(e.Reference), Gateway: e.Gateway,
 		}
 	}
 

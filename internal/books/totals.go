@@ -5,7 +5,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"strings"
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
@@ -47,17 +46,8 @@ func (r entryRow) totalKey() TotalKey {
 	return TotalKey{
 		Date: r.Date, Currency: r.Currency, Kind: r.Kind, DueDate: r.DueDate,
 		Lowers:    r.Cash > 0 || r.Cash == 0 && r.Owed+r.Overpaid < 0,
-		Elsewhere: r.Kind == installment.EntryPayment || r.Kind == installment.EntryReversal && r.namesOwnPayment(),
+		Elsewhere: r.Cash != 0 && r.Gateway == "",
 	}
-}
-
-// namesOwnPayment goes by the plan in the id, since a gateway's references may start with pay_ too.
-func (r entryRow) namesOwnPayment() bool {
-	const numberDigits = 4
-
-	plan := strings.TrimPrefix(string(r.InstallmentID), "inst_")
-
-	return strings.HasPrefix(r.Reference, "pay_"+plan[:max(len(plan)-numberDigits, 0)])
 }
 
 // addTotals goes in key order, so that two commits cannot deadlock.

@@ -15,6 +15,7 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/tranche-billing/tranche/domain/calendar"
+	"github.com/tranche-billing/tranche/domain/installment"
 	"github.com/tranche-billing/tranche/internal/auth"
 	"github.com/tranche-billing/tranche/internal/gateway"
 	"github.com/tranche-billing/tranche/internal/ops"
@@ -92,7 +93,7 @@ func (s *Service) create(ctx context.Context, request Request, read func(Payout,
 		return m.Payout, err
 	}
 
-	return s.store(ctx, m, fingerprint(request.Gateway, entries), request)
+	return s.store(ctx, m, fingerprint(payout, entries), request)
 }
 
 func (r Request) period() (period reports.Period, problems ops.Invalid) {
@@ -112,15 +113,18 @@ func (r Request) period() (period reports.Period, problems ops.Invalid) {
 	return period, problems
 }
 
-func fingerprint(gateway string, entries []entry) string {
+// fingerprint knows a statement again. An empty one is known only by its days.
+func fingerprint(payout Payout, entries []entry) string {
 	lines := make([]string, len(entries))
 	for index, e := range entries {
 		lines[index] = fmt.Sprintf("%q %s %d %d", e.reference, e.currency, e.amount, e.fee)
 	}
 
-	slices.Sort(lines)
+	if slices.Sort(lines); len(lines) == 0 {
+		lines = []string{payout.From.String(), payout.To.String()}
+	}
 
-	return fmt.Sprintf("%.16x", sha256.Sum256([]byte(gateway+"\n"+strings.Join(lines, "\n"))))
+	return fmt.Sprintf("%.16x", sha256.Sum256([]byte(payout.Gateway+"\n"+strings.Join(lines, "\n"))))
 }
 
 func (s *Service) store(ctx context.Context, m *matching, fingerprint string, request Request) (Payout, error) {
@@ -145,7 +149,7 @@ func (s *Service) store(ctx context.Context, m *matching, fingerprint string, re
 
 	return ops.Once(ctx, s.Ops, "payout.match", fingerprint, request, func(ctx context.Context) (Payout, error) {
 		if earlier.ID != "" {
-			return earlier.payout()
+			return earlier.again(request)
 		}
 
 		summary, err := json.Marshal(m.Payout)
@@ -156,33 +160,13 @@ func (s *Service) store(ctx context.Context, m *matching, fingerprint string, re
 	})
 }
 
-// Deletion takes a payout away.
-type Deletion struct {
-	Reason string `json:"reason,omitempty" doc:"Kept in the audit trail."`
-}
+// again is the answer to a statement that was matched before. Other days would find other differences.
+func (r payoutRow) again(request Request) (Payout, error) {
+	payout, err := r.payout()
+	if asked, _ := request.period(); err == nil && (cmp.Or(asked.From, payout.From) != payout.From || cmp.Or(asked.To, payout.To) != payout.To) {
+		reason := fmt.Sprintf("this statement was matched with %s to %s: delete %s to match it with other days", payout.From, payout.To, r.ID)
 
-// Delete forgets a payout and its differences, as after a wrong file. The statement can then be matched afresh.
-func (s *Service) Delete(ctx context.Context, id string, input Deletion) (Payout, error) {
-	if _, err := auth.Require(ctx, auth.Operator); err != nil {
-		return Payout{}, err
-	}
-
-	payout, err := ops.Once(ctx, s.Ops, "payout.delete", id, input, func(ctx context.Context) (Payout, error) {
-		payout, err := s.Payout(ctx, id)
-		if err != nil {
-			return payout, err
-		}
-
-		return payout, errors.Join(s.DB.Read(ctx).Delete(&payoutRow{ID: id}).Error, s.Ops.Record(ctx, "payout.delete", id, input.Reason, ""))
-	})
-
-	for through, more := rowsPerStatement, true; err == nil && more; through += rowsPerStatement {
-		err = s.DB.Write(ctx, func(_ context.Context, tx *gorm.DB) error {
-			deleted := tx.Delete(&Line{}, "payout_id = ? AND number <= ?", id, through)
-			more = deleted.RowsAffected > 0
-
-			return deleted.Error
-		})
+		return Payout{}, &installment.Refusal{Kind: installment.Conflict, Reason: reason, Existing: r.ID}
 	}
 
 	return payout, err

@@ -50,12 +50,10 @@ type matching struct {
 	totals map[money.Currency]*Total
 }
 
-// gatewayCash leaves out payments made elsewhere and their reversals, which have a payment's id.
 func gatewayCash(tx *gorm.DB, gateway string) *gorm.DB {
 	return tx.Table("ledger l").Select("l.reference, l.currency, l.cash, l.date, l.installment_id, i.payer_id").
 		Joins("JOIN installments i ON i.id = l.installment_id").
-		Where("l.cash <> 0 AND l.reference <> '' AND l.kind <> ? AND SUBSTR(l.reference, 1, 4) <> 'pay_'", installment.EntryPayment).
-		Where("EXISTS (SELECT 1 FROM attempts a WHERE a.installment_id = l.installment_id AND a.gateway = ?)", gateway)
+		Where("l.gateway = ? AND l.reference <> ''", gateway)
 }
 
 func (s *Service) match(ctx context.Context, payout Payout, entries []entry) (*matching, error) {

@@ -117,3 +117,34 @@ func TestABadRequestOrFileMatchesNothing(t *testing.T) {
 	assert.Equal(t, []string{"gateway"}, s.Post("/v1/payouts/fetch", object{"gateway": "acme"}).Problem(http.StatusUnprocessableEntity).Fields())
 	assert.JSONEq(t, `{"data": [], "next_cursor": null}`, string(s.Get("/v1/payouts").Body))
 }
+
+func TestAChargeBelongsToTheGatewayThatTookItWhateverItsID(t *testing.T) {
+	s := apptest.Start(t, apptest.Options{})
+	moved := s.Enqueue(object{"amount": 1000, "payment_method": object{"gateway": "sandbox", "token": "tok_decline"}})
+	s.Settle()
+	s.Post("/v1/plans/"+moved.PlanID+"/payment-method", object{"payment_method": apptest.Method("tok_1")}).Expect(http.StatusOK)
+	s.Settle()
+
+	wired := s.Enqueue(object{"amount": 700, "due_date": "2027-03-01"})
+	s.SendEvent(installment.Charge{ID: "pay_1", Installment: wired.ID, Attempt: 1, Amount: 700, Currency: "USD", Status: installment.ChargeSucceeded})
+
+	const days = "&from=2027-01-01&to=2027-01-01&dry_run=true"
+
+	assert.Equal(t, outcomes{payouts.Matched: {Count: 1, Amount: 700}, payouts.OnlyHere: {Count: 1, Amount: 1000}, payouts.OnlyThere: {}, payouts.Differs: {}},
+		match(s, "gateway=acme"+days, columns+"pay_1,7.00,USD,\n").Totals[0].Outcomes)
+	assert.Zero(t, match(s, "gateway=sandbox"+days, columns+"ch_x,1.00,USD,\n").Totals[0].Outcomes[payouts.OnlyHere])
+}
+
+func TestAStatementIsNotTakenForMatchedWithOtherDays(t *testing.T) {
+	s, _ := apptest.StartWithStripe(t)
+	file := columns + "ch_1,1.00,USD,\n"
+	first := match(s, "gateway=stripe&from=2027-01-01&to=2027-01-01", file)
+
+	assert.Equal(t, first.ID, match(s, "gateway=stripe", file).ID)
+	assert.Contains(t, s.Post("/v1/payouts?gateway=stripe&from=2026-12-01&to=2027-01-01", file).Problem(http.StatusConflict).Detail, first.ID)
+
+	empty := func(day string) string {
+		return apptest.Decode[payouts.Payout](s.Post("/v1/payouts/fetch", object{"gateway": "stripe", "from": day, "to": day}).Expect(http.StatusOK)).ID
+	}
+	assert.NotEqual(t, empty("2026-12-01"), empty("2026-12-02"))
+}

@@ -161,6 +161,7 @@ CREATE TABLE ledger (
   due_date       INTEGER NOT NULL,
   recorded_at    BIGINT NOT NULL,
   reference      {{key 255}} NOT NULL,
+  gateway        {{key 64}} NOT NULL,
   PRIMARY KEY (installment_id, sequence)
 ) {{clustered}};
 CREATE INDEX ledger_by_reference ON ledger (reference){{if .SQLite}} WHERE reference <> ''{{end}};

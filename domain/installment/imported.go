@@ -19,7 +19,7 @@ func OpenImported(step *Step, plan Plan, gateway string, rows []terms.Row, paid 
 	for index, amount := range paid {
 		if each := &book.Installments[index]; amount > 0 {
 			on := min(each.DueDate, step.today())
-			each.receive(step, EntryPayment, amount, on, string(payment.ID))
+			each.receive(step, EntryPayment, amount, on, source{reference: string(payment.ID)})
 
 			payment.Amount, payment.Date = payment.Amount+amount, max(payment.Date, on)
 			payment.Parts = append(payment.Parts, Part{Number: each.Number, Amount: amount})
