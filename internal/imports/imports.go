@@ -87,7 +87,7 @@ type Import struct {
 	Items int `json:"items"`
 	Done  int `json:"done"`
 	// Overtaken is how many were left out because another request got in after the check.
-	Overtaken int       `json:"overtaken" doc:"Left out, because another request took their plan_id or their room after the check."`
+	Overtaken int       `json:"overtaken" doc:"Left out, because another request took their plan_id or their reference after the check."`
 	CreatedBy string    `json:"created_by"`
 	CreatedAt time.Time `json:"created_at"`
 }

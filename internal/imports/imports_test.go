@@ -226,3 +226,18 @@ func TestChequesArePostedOnceAndAllOrNothing(t *testing.T) {
 	assert.EqualValues(t, 700, s.RereadPlan(plan).Overpaid)
 	s.Verify()
 }
+
+func TestAChequeRecordedByHandWhileItsFileIsHeldIsNotPostedTwice(t *testing.T) {
+	s := apptest.Start(t, apptest.Options{Now: "2027-01-20T00:00:00Z"})
+	plan := s.MakePlan(apptest.Object{"total": 30000, "schedule": apptest.Object{"start": "2027-02-01", "count": 3, "interval": "month"}})
+	held := upload(s, "/v1/imports/payments?hold=true", "plan_id,amount,date,reference\n"+plan.ID+",100.00,2027-01-18,1042\n")
+
+	s.Post("/v1/plans/"+plan.ID+"/payments", apptest.Object{"amount": 10000, "reference": "1042"}).Expect(http.StatusCreated)
+	assert.Contains(t, s.Post("/v1/imports/"+held.ID+"/confirm", nil).Problem(http.StatusConflict).Detail, "1042")
+
+	// The same, had the clerk come just after the confirmation.
+	s.Exec("UPDATE imports SET status = 'running'")
+	upload(s, "/v1/imports?dry_run=true", manyPlans(1, 1))
+	assert.Contains(t, string(s.Get("/v1/imports/"+held.ID).Body), `"overtaken":1`)
+	assert.EqualValues(t, 20000, s.RereadPlan(plan).Balance)
+}

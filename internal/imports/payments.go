@@ -131,7 +131,7 @@ func (a *account) check(row *sheet.Row, p ImportedPayment, today calendar.Date, 
 		row.Reject(reference, problem.Reason)
 	}
 
-	at := slices.IndexFunc(a.plan.Payments, func(known installment.Payment) bool { return known.Reference == p.Reference })
+	at := slices.IndexFunc(a.plan.Payments, p.sharesReference)
 	posted = slices.ContainsFunc(a.plan.Payments, p.is)
 
 	switch line := a.lines[p.Reference]; {
@@ -139,7 +139,7 @@ func (a *account) check(row *sheet.Row, p ImportedPayment, today calendar.Date, 
 	case line != 0:
 		row.Reject(reference, fmt.Sprintf("line %d has this reference for the same plan", line))
 	case posted:
-	case at >= 0 && a.plan.Payments[at].ReversedAt.IsZero():
+	case at >= 0:
 		known := a.plan.Payments[at]
 		row.Reject(reference, fmt.Sprintf("the plan has a payment with this reference, of %s on %s", p.Currency.Format(known.Amount), known.Date))
 	case p.Amount > a.owed && !overpay:
@@ -153,6 +153,25 @@ func (a *account) check(row *sheet.Row, p ImportedPayment, today calendar.Date, 
 
 func (p ImportedPayment) is(known installment.Payment) bool {
 	return known.Reference == p.Reference && known.Amount == p.Amount && known.Date == p.Date
+}
+
+func (p ImportedPayment) sharesReference(known installment.Payment) bool {
+	return known.Reference == p.Reference && known.ReversedAt.IsZero()
+}
+
+// posted reports whether the plan has the payment now. It refuses one whose reference has been
+// used since the check, as when a clerk has recorded the same cheque under another date.
+func (s *Service) posted(ctx context.Context, p ImportedPayment) (bool, error) {
+	plan, err := s.Books.Plan(ctx, p.Plan)
+
+	switch {
+	case err != nil || slices.ContainsFunc(plan.Payments, p.is):
+		return err == nil, err
+	case slices.ContainsFunc(plan.Payments, p.sharesReference):
+		return false, overtaken("%s has got a payment with the reference %q", p.Plan, p.Reference)
+	default:
+		return false, nil
+	}
 }
 
 // postPayments sends a chunk's payments to their plans' actors, and then deletes it.
@@ -193,8 +212,8 @@ func (s *Service) postPayments(ctx context.Context, chunk chunkRow, who string) 
 // post is safe to repeat: the plan shows an earlier posting, and the key stops one that is under way on another node.
 // The money has arrived whatever the plan owes by now, so any excess is booked as overpaid.
 func (s *Service) post(ctx context.Context, p ImportedPayment) error {
-	plan, err := s.Books.Plan(ctx, p.Plan)
-	if err != nil || slices.ContainsFunc(plan.Payments, p.is) {
+	posted, err := s.posted(ctx, p)
+	if err != nil || posted {
 		return err
 	}
 
