@@ -36,10 +36,9 @@ type BalanceTransaction struct {
 	// Charge is the ID of the installment.Charge that it belongs to, if any.
 	// Source is the id of the refund, dispute or payout itself.
 	Charge, Source string
-	// Amount is negative for money that left. Net is Amount less Fee.
-	Amount, Fee, Net       money.Amount
-	Currency               money.Currency
-	CreatedAt, AvailableAt time.Time
+	// Amount is negative for money that left.
+	Amount, Fee money.Amount
+	Currency    money.Currency
 }
 
 // MethodCollector is a gateway with a page of its own on which a payer enters a payment method.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -65,9 +66,11 @@ func (g *Gateway) exchange(request *http.Request, maxBytes int64, answer any) er
 
 	body, err := io.ReadAll(response.Body)
 
-	switch {
+	switch _, tooLarge := errors.AsType[*http.MaxBytesError](err); {
 	case response.StatusCode != http.StatusOK:
 		return fmt.Errorf("the gateway answered %d %s", response.StatusCode, http.StatusText(response.StatusCode))
+	case tooLarge:
+		return malformed(errors.New("it is too large"))
 	case err != nil:
 		return fmt.Errorf("read the gateway's answer: %w", err)
 	}

@@ -92,16 +92,17 @@ func (g *Gateway) page(ctx context.Context, query url.Values, cursor string) ([]
 	}
 
 	var answer struct {
-		Data json.RawMessage `json:"data"`
-		Next string          `json:"next_cursor"`
+		Data  json.RawMessage  `json:"data"`
+		Next  string           `json:"next_cursor"`
+		Error *json.RawMessage `json:"error"`
 	}
 	if err := g.get(ctx, g.chargesURL+"?"+query.Encode(), &answer); err != nil {
 		return nil, "", err
 	}
 
 	// An empty list permits another charge, so it must be said and not assumed.
-	if answer.Data == nil {
-		return nil, "", malformed(errors.New("data is missing"))
+	if answer.Data == nil || answer.Error != nil {
+		return nil, "", malformed(errors.New("it has no data, or has an error"))
 	}
 
 	if cursor != "" && answer.Next == cursor {

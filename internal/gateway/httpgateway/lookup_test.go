@@ -20,6 +20,7 @@ func TestAMalformedLookupIsNeverTakenForAnEmptyOne(t *testing.T) {
 		`{}`,
 		`null`,
 		`{"error": "try later"}`,
+		`{"data": null, "error": "try later"}`,
 		`{"data": {}}`,
 		`{"data": [{"id": "ch_1", "status": "succeeded", "attempt": 1}]}`,
 		`{"data": [{"id": "ch_1", "installment": "inst_1", "attempt": 1, "status": "captured"}]}`,

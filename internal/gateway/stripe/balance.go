@@ -37,15 +37,12 @@ func (g *Gateway) ListBalance(ctx context.Context, query gateway.BalanceQuery) (
 
 func transactionOf(transaction *sdk.BalanceTransaction) gateway.BalanceTransaction {
 	result := gateway.BalanceTransaction{
-		ID:          transaction.ID,
-		Category:    string(transaction.ReportingCategory),
-		Amount:      fromStripe(transaction.Amount, transaction.Currency),
-		Fee:         fromStripe(transaction.Fee, transaction.Currency),
-		Currency:    isoCurrency(transaction.Currency),
-		CreatedAt:   instant(transaction.Created),
-		AvailableAt: instant(transaction.AvailableOn),
+		ID:       transaction.ID,
+		Category: string(transaction.ReportingCategory),
+		Amount:   fromStripe(transaction.Amount, transaction.Currency),
+		Fee:      fromStripe(transaction.Fee, transaction.Currency),
+		Currency: isoCurrency(transaction.Currency),
 	}
-	result.Net = result.Amount - result.Fee
 
 	if source := transaction.Source; source != nil {
 		result.Source = source.ID

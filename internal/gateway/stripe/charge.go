@@ -2,12 +2,15 @@ package stripe
 
 import (
 	"context"
+	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
 	sdk "github.com/stripe/stripe-go/v85"
 
 	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/internal/gateway"
 )
 
 // The metadata that marks an intent or a refund as ours.
@@ -82,6 +85,10 @@ func (g *Gateway) afterRejection(ctx context.Context, request installment.Reques
 
 	if !provesUnused(rejected) || intent != nil {
 		return installment.Charge{}, explain(rejected)
+	}
+
+	if slices.Contains(accountCodes, string(rejected.Code)) {
+		return installment.Charge{}, fmt.Errorf("%w: %v: check the Stripe account", gateway.ErrNotSent, explain(rejected))
 	}
 
 	return refused(request, reason), nil

@@ -212,3 +212,20 @@ func TestADeclineIsStillKnownAfterAnEditWipesTheLastError(t *testing.T) {
 
 	assert.Equal(t, declined, a.find())
 }
+
+func TestAFaultOfTheAccountIsNoPayersDecline(t *testing.T) {
+	adapter := connect(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodGet {
+			_, _ = io.WriteString(w, `{"data": []}`)
+
+			return
+		}
+
+		w.WriteHeader(http.StatusBadRequest)
+		_, _ = io.WriteString(w, `{"error": {"type": "invalid_request_error", "code": "testmode_charges_only"}}`)
+	}), fakestripe.APIKey)
+
+	_, err := adapter.Charge(t.Context(), request)
+	require.ErrorIs(t, err, gateway.ErrNotSent)
+	assert.ErrorContains(t, err, "testmode_charges_only")
+}

@@ -33,6 +33,11 @@ var (
 		payment_intent_authentication_failure payment_intent_mandate_invalid payment_method_unexpected_state
 		resource_missing`)
 
+	// These are faults of the Stripe account. They are no payer's decline, and use up no attempt.
+	accountCodes = strings.Fields(`
+		account_invalid testmode_charges_only payment_method_unactivated livemode_mismatch
+		api_key_expired platform_api_key_expired secret_key_required tls_version_unsupported`)
+
 	// Visa's category 1, and Mastercard's advice to stop or to get new details.
 	visaNever          = strings.Fields("04 07 12 14 15 41 43 46 57 R0 R1 R3")
 	mastercardNever    = []string{"03", "21"}

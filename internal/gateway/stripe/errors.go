@@ -11,7 +11,6 @@ import (
 	sdk "github.com/stripe/stripe-go/v85"
 
 	"github.com/tranche-billing/tranche/internal/gateway"
-	"github.com/tranche-billing/tranche/internal/gateway/wire"
 )
 
 var errMalformed = errors.New("the answer from Stripe is malformed")
@@ -24,7 +23,7 @@ func explain(err error) error {
 
 	answer, ok := errors.AsType[*sdk.Error](err)
 	if !ok {
-		for _, plain := range []error{context.DeadlineExceeded, context.Canceled, wire.ErrTooLarge} {
+		for _, plain := range []error{context.DeadlineExceeded, context.Canceled} {
 			if errors.Is(err, plain) {
 				return plain
 			}

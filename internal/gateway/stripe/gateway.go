@@ -21,11 +21,6 @@ const (
 	// KeyLifetime is the longest that Stripe is sure to remember an idempotency key.
 	KeyLifetime = 24 * time.Hour
 
-	defaultConcurrency = 25
-	defaultTimeout     = 80 * time.Second
-	// defaultPerSecond is Stripe's default limit for one endpoint.
-	defaultPerSecond = 25
-
 	maxAnswerBytes = 16 << 20
 )
 
@@ -39,11 +34,11 @@ type Options struct {
 	Live bool
 	// URL replaces Stripe's own address.
 	URL string
-	// Concurrency and PerSecond default to 25, and Timeout to 80 seconds.
+	// PerSecond is zero for no limit.
 	Concurrency int
 	PerSecond   int
 	Timeout     time.Duration
-	// KeyLifetime has no default: zero means never resend. It may not exceed the constant.
+	// A KeyLifetime of zero means never resend. It may not exceed the constant.
 	KeyLifetime time.Duration
 }
 
@@ -69,9 +64,9 @@ func New(options Options) (*Gateway, error) {
 
 	limits := gateway.Limits{
 		KeyLifetime: options.KeyLifetime,
-		Timeout:     cmp.Or(options.Timeout, defaultTimeout),
-		Concurrency: cmp.Or(options.Concurrency, defaultConcurrency),
-		PerSecond:   cmp.Or(options.PerSecond, defaultPerSecond),
+		Timeout:     options.Timeout,
+		Concurrency: options.Concurrency,
+		PerSecond:   options.PerSecond,
 		Lookups:     true,
 		Amounts:     amountRange,
 	}

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -45,6 +46,7 @@ func connect(t *testing.T, handler http.Handler, key string) *stripe.Gateway {
 
 	adapter, err := stripe.New(stripe.Options{
 		APIKey: key, WebhookSecret: fakestripe.WebhookSecret, URL: server.URL, KeyLifetime: stripe.KeyLifetime,
+		Concurrency: 25, Timeout: time.Minute,
 	})
 	require.NoError(t, err)
 

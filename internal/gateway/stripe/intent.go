@@ -75,6 +75,9 @@ func (g *Gateway) wholeCharge(ctx context.Context, intent *sdk.PaymentIntent) (i
 		return charge, nil
 	}
 
+	ctx, cancel := g.bound(ctx)
+	defer cancel()
+
 	refunds, err := g.refundsOf(ctx, intent.ID)
 	if err != nil {
 		return installment.Charge{}, explain(err)

@@ -56,11 +56,12 @@ func (g *Gateway) neverExisted(ctx context.Context, customer string) bool {
 }
 
 // List implements gateway.Gateway, newest first. A page of others' intents is empty but has a Next.
+// Each refunded or disputed intent has a timeout of its own, or a page full of them could never be read.
 func (g *Gateway) List(ctx context.Context, since time.Time, cursor string) (gateway.Page, error) {
-	ctx, cancel := g.bound(ctx)
+	bounded, cancel := g.bound(ctx)
 	defer cancel()
 
-	intents, next, err := onePage(g.intents(ctx, sdk.PaymentIntentListParams{CreatedRange: between(since, time.Time{})}), intentID, cursor)
+	intents, next, err := onePage(g.intents(bounded, sdk.PaymentIntentListParams{CreatedRange: between(since, time.Time{})}), intentID, cursor)
 	if err != nil {
 		return gateway.Page{}, explain(err)
 	}

@@ -31,9 +31,9 @@ func TestAPayoutListsItsChargesRefundsAndFees(t *testing.T) {
 
 	refund, charge := page.Transactions[0], page.Transactions[1]
 	assert.Equal(t, []string{"refund", id, "charge", id}, []string{refund.Category, refund.Charge, charge.Category, charge.Charge})
-	assert.EqualValues(t, -400, refund.Net)
+	assert.EqualValues(t, -400, refund.Amount)
 	assert.EqualValues(t, fakestripe.Fee, charge.Fee)
-	assert.EqualValues(t, 2500-fakestripe.Fee, charge.Net)
+	assert.EqualValues(t, 2500, charge.Amount)
 
 	page, err = a.ListBalance(t.Context(), gateway.BalanceQuery{Until: a.clock.Now()})
 	require.NoError(t, err)

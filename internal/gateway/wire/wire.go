@@ -4,9 +4,7 @@
 package wire
 
 import (
-	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptrace"
 	"sync/atomic"
@@ -18,9 +16,6 @@ import (
 // idleTimeout is under the five seconds after which common servers close an idle connection.
 // A request that crosses such a close has an unknown outcome.
 const idleTimeout = 4 * time.Second
-
-// ErrTooLarge means that an answer passed its size limit.
-var ErrTooLarge = errors.New("the answer is too large")
 
 // NewTransport returns a transport that keeps a connection for each call in flight.
 func NewTransport(concurrency int) *http.Transport {
@@ -38,7 +33,7 @@ func NewTransport(concurrency int) *http.Transport {
 // a connection wraps gateway.ErrNotSent.
 type Once struct {
 	Next http.RoundTripper
-	// MaxAnswerBytes is where reading an answer fails with ErrTooLarge.
+	// MaxAnswerBytes is where reading an answer fails with an *http.MaxBytesError.
 	MaxAnswerBytes int64
 }
 
@@ -61,22 +56,7 @@ func (o Once) RoundTrip(request *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 
-	response.Body = &limitedBody{ReadCloser: response.Body, left: o.MaxAnswerBytes}
+	response.Body = http.MaxBytesReader(nil, response.Body, o.MaxAnswerBytes)
 
 	return response, nil
-}
-
-type limitedBody struct {
-	io.ReadCloser
-	left int64
-}
-
-func (b *limitedBody) Read(buffer []byte) (int, error) {
-	count, err := b.ReadCloser.Read(buffer)
-
-	if b.left -= int64(count); b.left < 0 {
-		return 0, ErrTooLarge
-	}
-
-	return count, err
 }
