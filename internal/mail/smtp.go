@@ -58,7 +58,9 @@ func (m *Mailer) transmit(ctx context.Context, drafts []draft, result *outcome) 
 			result.done = append(result.done, d.letter)
 		case code == 0:
 			result.serverErr = errors.New(strings.ReplaceAll(err.Error(), d.to, "the payer"))
-		case code < 500:
+		case code < 500 || isPolicy(code, err):
+			log.WithField("code", code).Warn("a message is put off: the SMTP server refused it")
+
 			result.deferred = append(result.deferred, d.letter)
 		default:
 			log.WithField("code", code).Warn("a message is dropped: the SMTP server refused it")
@@ -88,6 +90,13 @@ func refusalCode(err error) int {
 	}
 
 	return 0
+}
+
+// isPolicy tells a refusal to relay, or of the sender, from one of the address. An admin can mend it.
+func isPolicy(code int, err error) bool {
+	const failed = 554
+
+	return code == failed || strings.Contains(err.Error(), "5.7.")
 }
 
 func (m *Mailer) dial(ctx context.Context) (*gomail.Client, error) {

@@ -134,3 +134,15 @@ func TestABadTemplateStopsTheStart(t *testing.T) {
 		assert.ErrorContains(t, err, cause)
 	}
 }
+
+func TestMailIsKeptWhileTheServerRefusesToRelay(t *testing.T) {
+	s, inbox := start(t, apptest.Options{})
+	denied := &smtp.SMTPError{Code: 550, EnhancedCode: smtp.EnhancedCode{5, 7, 1}, Message: "relay access denied"}
+	inbox.refuse(nil, map[string]error{"ada@example.com": denied})
+	s.Enqueue(object{"amount": 2500, "payer": payer("ada")})
+	s.Settle()
+
+	inbox.refuse(nil, nil)
+	s.Wait(day)
+	assert.Equal(t, []string{"ada@example.com"}, inbox.only(t).recipients)
+}
