@@ -3,9 +3,11 @@ package auth
 import (
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/coreos/go-oidc/v3/oidc"
@@ -55,7 +57,7 @@ func (s *Service) CheckProvider(ctx context.Context, p Provider, secret, state, 
 	if err != nil {
 		return Principal{}, err
 	}
-	if !who.Verified && !p.TrustEmail {
+	if !who.verified() && !p.TrustEmail {
 		return Principal{}, ErrNotAUser
 	}
 
@@ -81,10 +83,13 @@ func (s *Service) CheckProvider(ctx context.Context, p Provider, secret, state, 
 }
 
 type identity struct {
-	Subject  string `json:"sub"`
-	Email    string `json:"email"`
-	Verified bool   `json:"email_verified"`
+	Subject string `json:"sub"`
+	Email   string `json:"email"`
+	// Verified is true, or with some providers "true".
+	Verified json.RawMessage `json:"email_verified"`
 }
+
+func (i identity) verified() bool { return strings.Trim(string(i.Verified), `"`) == "true" }
 
 func (p Provider) identify(ctx context.Context, secret, state, code string) (who identity, err error) {
 	wantState, nonce, verifier := derive(secret)
@@ -112,6 +117,16 @@ func (p Provider) identify(ctx context.Context, secret, state, code string) (who
 	}
 	if err := token.Claims(&who); err != nil {
 		return who, fmt.Errorf("%w: %v", ErrProvider, err)
+	}
+
+	// A provider may keep the email's claims out of the token, and give them only when asked.
+	if (who.Email == "" || who.Verified == nil) && provider.UserInfoEndpoint() != "" {
+		var asked identity
+
+		info, err := provider.UserInfo(ctx, oauth2.StaticTokenSource(tokens))
+		if err == nil && info.Claims(&asked) == nil && asked.Subject == who.Subject && asked.Email != "" {
+			return asked, nil
+		}
 	}
 
 	return who, nil

@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"testing"
 
+	"github.com/golang-jwt/jwt/v5"
 	"github.com/oauth2-proxy/mockoidc"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -12,6 +13,18 @@ import (
 	"github.com/tranche-billing/tranche/internal/auth"
 	"github.com/tranche-billing/tranche/internal/testdb"
 )
+
+// reticent has no email in its token, and that answer at the UserInfo endpoint.
+type reticent struct {
+	*mockoidc.MockUser
+	info string
+}
+
+func (r reticent) Userinfo([]string) ([]byte, error) { return []byte(r.info), nil }
+
+func (reticent) Claims(_ []string, base *mockoidc.IDTokenClaims) (jwt.Claims, error) {
+	return base, nil
+}
 
 func TestTheProviderSignsInOnlyTheUserThatItVouchesFor(t *testing.T) {
 	w := newWorld(t, testdb.SQLite(t))
@@ -27,8 +40,8 @@ func TestTheProviderSignsInOnlyTheUserThatItVouchesFor(t *testing.T) {
 	}
 
 	// signIn goes to the provider as person, with one parameter of the request replaced, if any is named.
-	signIn := func(person mockoidc.MockUser, replaced string) (auth.Principal, error) {
-		server.QueueUser(&person)
+	signIn := func(person mockoidc.User, replaced string) (auth.Principal, error) {
+		server.QueueUser(person)
 		address, secret, err := provider.Begin(t.Context())
 		require.NoError(t, err)
 
@@ -47,10 +60,15 @@ func TestTheProviderSignsInOnlyTheUserThatItVouchesFor(t *testing.T) {
 		return w.other.CheckProvider(t.Context(), provider, secret, back.Query().Get("state"), back.Query().Get("code"))
 	}
 
-	known := mockoidc.MockUser{Subject: "1", Email: "Ops@example.com", EmailVerified: true}
+	known := &mockoidc.MockUser{Subject: "1", Email: "Ops@example.com", EmailVerified: true}
 	principal, err := signIn(known, "")
 	require.NoError(t, err)
 	assert.Equal(t, auth.Principal{ID: user.ID, Name: user.Email, Role: auth.Operator}, principal)
+
+	_, err = signIn(reticent{known, `{"sub": "1", "email": "ops@example.com", "email_verified": "true"}`}, "")
+	require.NoError(t, err)
+	_, err = signIn(reticent{known, `{"sub": "2", "email": "ops@example.com", "email_verified": true}`}, "")
+	require.ErrorIs(t, err, auth.ErrNotAUser)
 
 	for _, parameter := range []string{"state", "nonce", "code_challenge"} {
 		_, err = signIn(known, parameter)
@@ -62,7 +80,7 @@ func TestTheProviderSignsInOnlyTheUserThatItVouchesFor(t *testing.T) {
 		"not verified":      {Subject: "1", Email: "ops@example.com"},
 		"inherited address": {Subject: "3", Email: "ops@example.com", EmailVerified: true},
 	} {
-		_, err = signIn(person, "")
+		_, err = signIn(&person, "")
 		assert.ErrorIs(t, err, auth.ErrNotAUser, name)
 	}
 }

@@ -15,10 +15,14 @@ const (
 	minPasswordLength = 12
 	maxPasswordLength = 256
 
-	argonMemoryKiB = 19 * 1024
-	argonPasses    = 2
-	argonKeyBytes  = 32
+	argonKeyBytes = 32
+	argonHeader   = "$argon2id$v=19$m=%d,t=%d,p=1$"
 )
+
+// cost is stored with each hash, so that newCost can rise and old hashes still match.
+type cost struct{ memoryKiB, passes uint32 }
+
+var newCost = cost{memoryKiB: 19 * 1024, passes: 2}
 
 // hashSlots bounds the memory that a burst of sign-ins can take.
 var hashSlots = make(chan struct{}, 2)
@@ -31,31 +35,26 @@ func checkPassword(password string) error {
 	return nil
 }
 
-func hashPassword(password string) string {
-	return hashWithSalt(password, rand.Text())
-}
+func hashPassword(password string) string { return newCost.hash(password, []byte(rand.Text())) }
 
-// hashWithSalt writes an Argon2id hash in the PHC string format.
-func hashWithSalt(password, salt string) string {
+// hash writes an Argon2id hash in the PHC string format.
+func (c cost) hash(password string, salt []byte) string {
 	hashSlots <- struct{}{}
 	defer func() { <-hashSlots }()
 
-	key := argon2.IDKey([]byte(password), []byte(salt), argonPasses, argonMemoryKiB, 1, argonKeyBytes)
+	key := argon2.IDKey([]byte(password), salt, c.passes, c.memoryKiB, 1, argonKeyBytes)
 	encode := base64.RawStdEncoding.EncodeToString
 
-	return fmt.Sprintf("$argon2id$v=%d$m=%d,t=%d,p=1$%s$%s",
-		argon2.Version, argonMemoryKiB, argonPasses, encode([]byte(salt)), encode(key))
+	return fmt.Sprintf(argonHeader+"%s$%s", c.memoryKiB, c.passes, encode(salt), encode(key))
 }
 
 // passwordMatches does the same work when there is no hash, so that its time does not tell
 // whether an account exists.
 func passwordMatches(hash, password string) bool {
-	const saltField = 4
+	stored, rest := newCost, ""
+	_, _ = fmt.Sscanf(hash, argonHeader+"%s", &stored.memoryKiB, &stored.passes, &rest)
+	encoded, _, _ := strings.Cut(rest, "$")
+	salt, _ := base64.RawStdEncoding.DecodeString(encoded)
 
-	var salt []byte
-	if fields := strings.Split(hash, "$"); len(fields) > saltField {
-		salt, _ = base64.RawStdEncoding.DecodeString(fields[saltField])
-	}
-
-	return subtle.ConstantTimeCompare([]byte(hashWithSalt(password, string(salt))), []byte(hash)) == 1
+	return subtle.ConstantTimeCompare([]byte(stored.hash(password, salt)), []byte(hash)) == 1
 }

@@ -18,6 +18,7 @@ import (
 
 	"github.com/tranche-billing/tranche/internal/audit"
 	"github.com/tranche-billing/tranche/persistence"
+	"github.com/tranche-billing/tranche/runtime"
 )
 
 // Options adjust a [Service]. The zero value is ready to use.
@@ -48,7 +49,7 @@ type change[T any] struct {
 }
 
 func record[T any](ctx context.Context, s *Service, c change[T]) error {
-	entry := audit.Entry{At: s.now(), Who: c.who, Action: c.action, Subject: c.subject, Reason: c.reason}
+	entry := audit.Entry{At: s.now(), Who: c.who, Action: c.action, Subject: c.subject, Reason: c.reason, CorrelationID: runtime.CorrelationID(ctx)}
 
 	for target, state := range map[*string]*T{&entry.Before: c.before, &entry.After: c.after} {
 		if state == nil {
