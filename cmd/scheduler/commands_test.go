@@ -113,10 +113,7 @@ func TestVerifyCatchesACorruptedRow(t *testing.T) {
 		succeeds(t, "backup", "--db", s.dsn, "--to", copied)
 		succeeds(t, "verify", "--db", copied)
 
-		db, err := persistence.Open(t.Context(), copied, persistence.Options{})
-		require.NoError(t, err)
-		require.NoError(t, db.Write(t.Context(), func(_ context.Context, tx *gorm.DB) error { return tx.Exec(statement).Error }))
-		require.NoError(t, db.Close())
+		execute(t, copied, statement)
 
 		output, status := scheduler(t, "verify", "--db", copied)
 		assert.Equal(t, 1, status, statement)
@@ -156,6 +153,40 @@ func TestACopyCarriesOnInMySQLAndTheOldStoreCannot(t *testing.T) {
 		refusal, _ = scheduler(t, "bench", "--db", dsn)
 		assert.Contains(t, refusal, "has data")
 	})
+}
+
+func TestACopyTakesOverHalfMadeTablesAndCountsEventsOn(t *testing.T) {
+	t.Parallel()
+
+	testdb.EachServer(t, func(t *testing.T, dsn string) {
+		s := newSite(t, testdb.SQLite(t), shortLease)
+		n := s.start()
+		n.EnqueueMany(3, nil)
+		n.Await(map[string]int{"paid": 3})
+		n.Get("/v1/events").Expect(http.StatusOK)
+		require.NoError(t, n.process.Stop())
+
+		execute(t, s.dsn, "DELETE FROM events")
+		execute(t, dsn, "CREATE TABLE tranche_migrations (version BIGINT NOT NULL PRIMARY KEY)")
+		succeeds(t, "copy", "--from", s.dsn, "--to", dsn)
+
+		n = s.startOn(dsn)
+		made := n.Enqueue(apptest.Object{"amount": 700, "due_date": "2090-01-01"})
+		apptest.Eventually(t, func() (bool, any) {
+			events := string(n.Get("/v1/events").Body)
+
+			return strings.Contains(events, made.PlanID), events
+		})
+	})
+}
+
+func execute(t *testing.T, dsn, statement string) {
+	t.Helper()
+
+	db, err := persistence.Open(t.Context(), dsn, persistence.Options{})
+	require.NoError(t, err)
+	require.NoError(t, db.Write(t.Context(), func(_ context.Context, tx *gorm.DB) error { return tx.Exec(statement).Error }))
+	require.NoError(t, db.Close())
 }
 
 func TestImportPrintsTotalsOrEveryBadLine(t *testing.T) {

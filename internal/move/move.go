@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/tranche-billing/tranche/internal/books"
 	"github.com/tranche-billing/tranche/internal/schema"
@@ -64,10 +65,16 @@ func Run(ctx context.Context, fromDSN, toDSN string, progress io.Writer) error {
 func prepare(ctx context.Context, to *persistence.DB, source books.Transit) (mark books.Transit, err error) {
 	store := books.New(to)
 
+	var settings int64
+
 	tables, err := to.Read(ctx).Migrator().GetTables()
-	if err == nil && to.Read(ctx).Migrator().HasTable("settings") {
+	if slices.Contains(tables, "settings") {
 		mark, err = store.Transit(ctx)
+		err = errors.Join(err, to.Read(ctx).Table("settings").Count(&settings).Error)
 	}
+
+	// A store that was ever served has a setting. Without one, its migration was cut short.
+	empty := len(tables) == 0 || slices.Contains(tables, "tranche_migrations") && settings == 0
 
 	switch {
 	case err != nil:
@@ -76,7 +83,7 @@ func prepare(ctx context.Context, to *persistence.DB, source books.Transit) (mar
 		return mark, nil
 	case source.Left:
 		return mark, errors.New("this store has already been moved: serve the database that it went to")
-	case len(tables) > 0 && mark.Copy == "":
+	case !empty && mark.Copy == "":
 		return mark, errors.New("--to has data: give an empty database")
 	}
 
@@ -108,6 +115,10 @@ func fill(ctx context.Context, from, to *persistence.DB, progress io.Writer) err
 		if count > 0 {
 			fmt.Fprintf(progress, "%10d %s\n", count, table)
 		}
+	}
+
+	if err := copyCounters(ctx, from, to); err != nil {
+		return err
 	}
 
 	findings, err := verify.Findings(ctx, to)

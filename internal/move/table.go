@@ -3,6 +3,7 @@ package move
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -107,4 +108,20 @@ func execute(ctx context.Context, db *persistence.DB, statement string, values [
 
 		return err
 	})
+}
+
+// copyCounters lets ids go on from where they were, though the rows that had them may be gone.
+// The feed would pass over an event with an id that it has seen.
+func copyCounters(ctx context.Context, from, to *persistence.DB) error {
+	var counters []struct {
+		Name string
+		Seq  int64
+	}
+
+	err := from.Read(ctx).Raw("SELECT name, seq FROM sqlite_sequence").Scan(&counters).Error
+	for _, counter := range counters {
+		err = errors.Join(err, execute(ctx, to, fmt.Sprintf("ALTER TABLE `%s` AUTO_INCREMENT = %d", counter.Name, counter.Seq+1), nil))
+	}
+
+	return err
 }
