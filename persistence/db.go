@@ -4,6 +4,7 @@
 //
 // The databases are set up to behave alike. RowsAffected of an UPDATE counts the rows that matched,
 // changed or not. That of an upsert, DoNothing included, differs between them: do not rely on it.
+// The handles are gorm's, so its module path, gorm.io/gorm, is part of this package's API.
 package persistence
 
 import (

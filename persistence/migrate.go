@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/go-sql-driver/mysql"
-	"github.com/pressly/goose/v3"
 )
 
 // How long to wait for another process's lock on a SQLite file before giving up on migrating it.
@@ -19,8 +18,8 @@ const migrationLockWait = 30 * time.Second
 // own table of versions. Processes that start together migrate once. A database that has a version
 // beyond the set's last is refused with [ErrSchemaNewer].
 //
-// The set is every file like 0001_accounts.sql in files, at any depth. A statement ends at a line
-// that ends in a semicolon, except between "-- +goose StatementBegin" and "-- +goose StatementEnd".
+// The set is every file like 0001_accounts.sql in files, at any depth, numbered from 1. A statement ends
+// at a line that ends in a semicolon, except between the lines "-- begin statement" and "-- end statement".
 // One text serves every dialect, as a [text/template] with {{if .MySQL}}, {{if .SQLite}} and:
 //
 //	{{key 64}}      up to 64 characters, compared and sorted byte by byte; an index holds 768 in all
@@ -101,7 +100,7 @@ func (db *DB) version(ctx context.Context, set migrationSet) (int64, error) {
 	if err := db.Read(ctx).Raw(exists, set.table()).Scan(&tables).Error; err != nil || tables == 0 {
 		return 0, err
 	}
-	err := db.Read(ctx).Table(set.table()).Select("COALESCE(MAX(version_id), 0)").Scan(&version).Error
+	err := db.Read(ctx).Table(set.table()).Select("COALESCE(MAX(version), 0)").Scan(&version).Error
 
 	return version, err
 }
@@ -120,28 +119,42 @@ func (db *DB) migrateAlone(ctx context.Context, set migrationSet) error {
 	}
 	defer unlock()
 
-	if err := db.checkVersion(ctx, set); !errors.Is(err, ErrSchemaOlder) {
-		return err
+	if _, err := pool.ExecContext(ctx, "CREATE TABLE IF NOT EXISTS "+set.table()+" (version BIGINT NOT NULL PRIMARY KEY)"); err != nil {
+		return translate(err)
 	}
 
-	provider, err := goose.NewProvider(db.gooseDialect(), pool, nil, goose.WithGoMigrations(set.forGoose(db.dialect)...),
-		goose.WithTableName(set.table()), goose.WithDisableGlobalRegistry(true))
-	if err == nil {
-		_, err = provider.Up(ctx)
+	version, err := db.version(ctx, set)
+	for _, m := range set.migrations {
+		if err == nil && m.version > version {
+			err = m.apply(ctx, pool, set.table())
+		}
 	}
 	if err != nil {
 		return fmt.Errorf("cannot migrate the %s schema: %w", set.name, translate(err))
 	}
 
-	return nil
+	return db.checkVersion(ctx, set)
 }
 
-func (db *DB) gooseDialect() goose.Dialect {
-	if db.dialect == MySQL {
-		return goose.DialectMySQL
+// apply runs the statements and records the version. Only on SQLite is that all or nothing.
+func (m migration) apply(ctx context.Context, pool *sql.DB, versions string) error {
+	tx, err := pool.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }()
+
+	for i, statement := range m.statements {
+		if _, err := tx.ExecContext(ctx, statement); err != nil && !alreadyDone(err) {
+			return fmt.Errorf("statement %d of %s: %w", i+1, m.file, err)
+		}
 	}
 
-	return goose.DialectSQLite3
+	if _, err := tx.ExecContext(ctx, "INSERT INTO "+versions+" VALUES (?)", m.version); err != nil {
+		return err
+	}
+
+	return tx.Commit()
 }
 
 // lockSchema takes a lock that ends with the process. On MySQL it lasts until pool is closed.

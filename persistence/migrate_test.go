@@ -1,6 +1,7 @@
 package persistence_test
 
 import (
+	"context"
 	"maps"
 	"sync"
 	"testing"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"gorm.io/gorm"
 
 	"github.com/tranche-billing/tranche/internal/testdb"
 	"github.com/tranche-billing/tranche/persistence"
@@ -68,11 +70,11 @@ CREATE TABLE aisles (id INTEGER PRIMARY KEY) {{table}};
 ALTER TABLE shelves ADD COLUMN aisle INTEGER;
 CREATE INDEX shelves_by_aisle ON shelves (aisle);
 DROP TABLE notes;
--- +goose StatementBegin
+-- begin statement
 CREATE TRIGGER shelves_open_aisle AFTER INSERT ON shelves FOR EACH ROW BEGIN
   INSERT INTO aisles VALUES (NEW.stock);
 END;
--- +goose StatementEnd
+-- end statement
 `
 		db := open(t, dsn)
 
@@ -85,4 +87,22 @@ END;
 		require.NoError(t, db.Read(t.Context()).Table("aisles").Pluck("id", &aisles).Error)
 		require.Equal(t, []int{7}, aisles)
 	})
+}
+
+func TestAFirstStartThatMadeOnlyTheTableOfVersionsGoesOn(t *testing.T) {
+	testdb.Each(t, func(t *testing.T, dsn string) {
+		db := open(t, dsn)
+
+		require.NoError(t, db.Write(t.Context(), func(_ context.Context, tx *gorm.DB) error {
+			return tx.Exec("CREATE TABLE shop_migrations (version BIGINT NOT NULL PRIMARY KEY)").Error
+		}))
+		require.NoError(t, db.Migrate(t.Context(), "shop", shelves))
+		require.NoError(t, insert(t.Context(), db, shelf{"a", 0}))
+	})
+}
+
+func TestMigrationsWithAGapAreRefused(t *testing.T) {
+	err := open(t, testdb.SQLite(t)).Migrate(t.Context(), "shop", fstest.MapFS{"0002_more.sql": {Data: []byte("SELECT 1;")}})
+
+	require.ErrorContains(t, err, "no gap")
 }

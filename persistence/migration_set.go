@@ -2,17 +2,14 @@ package persistence
 
 import (
 	"cmp"
-	"context"
-	"database/sql"
 	"fmt"
 	"io/fs"
 	"path"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"text/template"
-
-	"github.com/pressly/goose/v3"
 )
 
 var setName = regexp.MustCompile(`^[a-z][a-z0-9_]{0,39}$`)
@@ -58,13 +55,21 @@ func readMigrations(name string, files fs.FS, dialect Dialect) (migrationSet, er
 
 	slices.SortFunc(set.migrations, func(a, b migration) int { return cmp.Compare(a.version, b.version) })
 
+	for index, m := range set.migrations {
+		if m.version != int64(index+1) {
+			return set, fmt.Errorf("the %s migrations must count from 1 with no gap or repeat, and %s does not", name, m.file)
+		}
+	}
+
 	return set, nil
 }
 
 func readMigration(files fs.FS, file string, dialect Dialect) (migration, error) {
-	version, err := goose.NumericComponent(file)
-	if err != nil {
-		return migration{}, fmt.Errorf("%s: %w", file, err)
+	number, _, _ := strings.Cut(path.Base(file), "_")
+
+	version, err := strconv.ParseInt(number, 10, 64)
+	if err != nil || version < 1 {
+		return migration{}, fmt.Errorf("%s must be named with its version, as 0001_accounts.sql is", file)
 	}
 
 	source, err := template.New(path.Base(file)).Option("missingkey=error").Funcs(columnTypes(dialect)).ParseFS(files, file)
@@ -106,10 +111,7 @@ func columnTypes(dialect Dialect) template.FuncMap {
 	}
 }
 
-// splitStatements follows goose's conventions for a file, and leaves out a Down section.
 func splitStatements(text string) []string {
-	text, _, _ = strings.Cut(text, "-- +goose Down")
-
 	var (
 		statements []string
 		current    string
@@ -126,9 +128,9 @@ func splitStatements(text string) []string {
 		code = strings.TrimSpace(code)
 
 		switch {
-		case strings.Contains(line, "+goose StatementBegin"):
+		case strings.TrimSpace(line) == "-- begin statement":
 			inBlock = true
-		case strings.Contains(line, "+goose StatementEnd"):
+		case strings.TrimSpace(line) == "-- end statement":
 			inBlock = false
 			finish()
 		case code != "":
@@ -141,33 +143,4 @@ func splitStatements(text string) []string {
 	finish()
 
 	return statements
-}
-
-// forGoose wraps the statements as functions, because goose would stop at one that is already done.
-func (set migrationSet) forGoose(dialect Dialect) []*goose.Migration {
-	wrapped := make([]*goose.Migration, len(set.migrations))
-
-	for i, m := range set.migrations {
-		up := &goose.GoFunc{RunTx: func(ctx context.Context, tx *sql.Tx) error { return m.apply(ctx, tx) }}
-		if dialect == MySQL {
-			up = &goose.GoFunc{RunDB: func(ctx context.Context, pool *sql.DB) error { return m.apply(ctx, pool) }}
-		}
-		wrapped[i] = goose.NewGoMigration(m.version, up, nil)
-	}
-
-	return wrapped
-}
-
-type executor interface {
-	ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
-}
-
-func (m migration) apply(ctx context.Context, on executor) error {
-	for i, statement := range m.statements {
-		if _, err := on.ExecContext(ctx, statement); err != nil && !alreadyDone(err) {
-			return fmt.Errorf("statement %d of %s: %w", i+1, m.file, err)
-		}
-	}
-
-	return nil
 }

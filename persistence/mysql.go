@@ -3,7 +3,6 @@ package persistence
 import (
 	"context"
 	"database/sql"
-	"database/sql/driver"
 	"errors"
 	"fmt"
 	"time"
@@ -63,7 +62,7 @@ func openMySQL(ctx context.Context, dsn string) (*DB, error) {
 	}
 
 	db := &DB{dialect: MySQL}
-	db.openUnhurried = func() (*sql.DB, error) { return unhurriedSession.pool(config) }
+	db.openUnhurried = func() (*sql.DB, error) { return unhurriedSession.pool(config, new(primary)) }
 
 	if err := db.connectMySQL(ctx, config); err != nil {
 		_ = db.Close()
@@ -74,10 +73,12 @@ func openMySQL(ctx context.Context, dsn string) (*DB, error) {
 }
 
 func (db *DB) connectMySQL(ctx context.Context, config *mysql.Config) (err error) {
-	if db.writers, err = writerSession.pool(config); err != nil {
+	written := new(primary)
+
+	if db.writers, err = writerSession.pool(config, written); err != nil {
 		return err
 	}
-	if db.readers, err = readerSession.pool(config); err != nil {
+	if db.readers, err = readerSession.pool(config, written); err != nil {
 		return err
 	}
 	if err = db.readers.PingContext(ctx); err != nil {
@@ -106,7 +107,7 @@ func explainMySQL(config *mysql.Config, err error) error {
 		config.Addr, translate(err))
 }
 
-func (s session) pool(config *mysql.Config) (*sql.DB, error) {
+func (s session) pool(config *mysql.Config, written *primary) (*sql.DB, error) {
 	config = config.Clone()
 	config.ReadTimeout, config.WriteTimeout = s.timeout, s.timeout
 	config.RejectReadOnly = s.writes // hang up on a former primary, so that a new connection finds the new one
@@ -116,42 +117,8 @@ func (s session) pool(config *mysql.Config) (*sql.DB, error) {
 		return nil, err
 	}
 
-	pool := sql.OpenDB(sessionConnector{Connector: connector, statements: s.statements})
+	pool := sql.OpenDB(sessionConnector{Connector: connector, session: s, primary: written})
 	pool.SetConnMaxIdleTime(s.idle)
 
 	return pool, nil
-}
-
-// sessionConnector runs statements on each new connection.
-type sessionConnector struct {
-	driver.Connector
-	statements []string
-}
-
-func (c sessionConnector) Connect(ctx context.Context) (driver.Conn, error) {
-	bounded, cancel := context.WithTimeout(ctx, connectTimeout)
-	defer cancel()
-
-	conn, err := c.connect(bounded)
-	if err != nil && ctx.Err() == nil {
-		return nil, fmt.Errorf("%w: %w", ErrUnavailable, err)
-	}
-
-	return conn, err
-}
-
-func (c sessionConnector) connect(ctx context.Context) (driver.Conn, error) {
-	conn, err := c.Connector.Connect(ctx)
-	if err != nil {
-		return nil, err
-	}
-
-	for _, statement := range c.statements {
-		if _, err := conn.(driver.ExecerContext).ExecContext(ctx, statement, nil); err != nil {
-			_ = conn.Close()
-			return nil, err
-		}
-	}
-
-	return conn, nil
 }

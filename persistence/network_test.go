@@ -6,6 +6,7 @@ import (
 	"io"
 	"net"
 	"net/url"
+	"path"
 	"sync/atomic"
 	"testing"
 
@@ -20,6 +21,8 @@ import (
 // faultyLink is a loopback proxy to a test database.
 type faultyLink struct {
 	dsn string
+	// server is where new connections go.
+	server atomic.Pointer[string]
 
 	// loseCommit passes the next COMMIT on, and hangs up when the server answers it.
 	loseCommit atomic.Bool
@@ -39,10 +42,11 @@ func newFaultyLink(t *testing.T, dsn string) *faultyLink {
 	server := address.Host
 	address.Host = listener.Addr().String()
 	link := &faultyLink{dsn: address.String()}
+	link.server.Store(&server)
 
 	go func() {
 		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
-			go link.relay(client, server)
+			go link.relay(client, *link.server.Load())
 		}
 	}()
 
@@ -154,4 +158,33 @@ func TestTLSEncryptsAndChecksTheCertificate(t *testing.T) {
 
 	_, err := persistence.Open(t.Context(), dsn+"?tls=true", persistence.Options{})
 	require.ErrorContains(t, err, "certificate")
+}
+
+func TestReadsFollowWritesToANewPrimaryThoughTheOldOneStaysUp(t *testing.T) {
+	old, next := testdb.MySQL(t), testdb.MariaDB(t)
+	link := newFaultyLink(t, old)
+	db := openShelves(t, link.dsn)
+	require.NoError(t, insert(t.Context(), db, shelf{"old", 1}))
+	require.Len(t, allShelves(t.Context(), t, db), 1)
+
+	// The other server gets a database of the same name.
+	admin, name := open(t, next), path.Base(old)
+	execute := func(statement string) {
+		require.NoError(t, admin.Write(context.Background(), func(_ context.Context, tx *gorm.DB) error { return tx.Exec(statement).Error }))
+	}
+	execute("CREATE DATABASE " + name)
+	t.Cleanup(func() { execute("DROP DATABASE " + name) })
+
+	address, err := url.Parse(next)
+	require.NoError(t, err)
+	address.Path = name
+	openShelves(t, address.String())
+
+	// The writer loses its connection, and the reader keeps its own.
+	link.server.Store(&address.Host)
+	link.loseCommit.Store(true)
+	require.ErrorIs(t, insert(t.Context(), db, shelf{"lost", 1}), persistence.ErrCommitUnknown)
+
+	require.NoError(t, insert(t.Context(), db, shelf{"new", 1}))
+	require.Equal(t, []shelf{{"new", 1}}, allShelves(t.Context(), t, db))
 }

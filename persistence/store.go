@@ -5,6 +5,7 @@ import (
 	"embed"
 	"errors"
 	"fmt"
+	"sync/atomic"
 
 	"gorm.io/gorm"
 
@@ -23,6 +24,8 @@ const runtimeSet = "runtime"
 // [DB.Write] join a commit's transaction when given the context of [runtime.Tables.Save].
 type Store struct {
 	db *DB
+	// partitions is their number, once it has been checked. After that, renewing a lease waits for no reader.
+	partitions atomic.Int64
 }
 
 var _ runtime.Store = (*Store)(nil)

@@ -24,7 +24,7 @@ type partitionRow struct {
 
 func (partitionRow) bytes() int { return 0 }
 
-// databaseNow is SQL for the database's clock, in Unix microseconds. Nodes' clocks need not agree.
+// databaseNow is SQL for the database's clock, in Unix microseconds. Leases do not depend on the nodes' own.
 func databaseNow(tx *gorm.DB) string {
 	if Dialect(tx.Name()) == MySQL {
 		return "TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(6))"
@@ -60,8 +60,11 @@ func (s *Store) exclusive() bool { return s.db.lock != nil }
 func (s *Store) Renew(
 	ctx context.Context, node string, partitions int, held []runtime.Lease, ttl time.Duration,
 ) (runtime.Cluster, error) {
-	if err := s.ensurePartitions(ctx, partitions); err != nil {
-		return runtime.Cluster{}, err
+	if s.partitions.Load() != int64(partitions) {
+		if err := s.ensurePartitions(ctx, partitions); err != nil {
+			return runtime.Cluster{}, err
+		}
+		s.partitions.Store(int64(partitions))
 	}
 
 	// Under the file's lock nobody is waiting for a lease to run out, so there is nothing to write.

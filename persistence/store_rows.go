@@ -113,13 +113,13 @@ type inboxRow struct {
 
 func newInboxRow(e runtime.Envelope) inboxRow {
 	return inboxRow{
-		Part: e.Partition, Actor: actorKey(e.To), MessageID: e.ID, Message: e.Name, Payload: e.Payload, Header: e.Header,
+		Part: e.Partition, Actor: actorKey(e.To), MessageID: e.ID, Message: e.Message, Payload: e.Payload, Header: e.Header,
 	}
 }
 
 func (r inboxRow) envelope() runtime.Envelope {
 	return runtime.Envelope{
-		Seq: r.Seq, Partition: r.Part, To: splitKey(r.Actor).Actor, ID: r.MessageID, Name: r.Message,
+		Seq: r.Seq, Partition: r.Part, To: splitKey(r.Actor).Actor, ID: r.MessageID, Message: r.Message,
 		Payload: r.Payload, Header: r.Header,
 	}
 }
@@ -198,14 +198,14 @@ type outboxRow struct {
 
 func newOutboxRow(o runtime.OutboxRow) outboxRow {
 	return outboxRow{
-		ID: o.ID, Part: o.Partition, Actor: actorKey(o.Actor), RequestKey: o.Key, Request: o.Name,
+		ID: o.ID, Part: o.Partition, Actor: actorKey(o.Actor), RequestKey: o.Key, Request: o.Message,
 		Payload: o.Payload, Header: o.Header,
 	}
 }
 
 func (r outboxRow) request() runtime.OutboxRow {
 	return runtime.OutboxRow{
-		ID: r.ID, Partition: r.Part, Actor: splitKey(r.Actor).Actor, Key: r.RequestKey, Name: r.Request,
+		ID: r.ID, Partition: r.Part, Actor: splitKey(r.Actor).Actor, Key: r.RequestKey, Message: r.Request,
 		Payload: r.Payload, Header: r.Header,
 	}
 }

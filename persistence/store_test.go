@@ -254,7 +254,7 @@ func BenchmarkOutbox(b *testing.B) {
 					id++
 					batch.ClearedOutbox = append(batch.ClearedOutbox, id-rows)
 					batch.Outbox = append(batch.Outbox, runtime.OutboxRow{
-						ID: id, Actor: clerk, Key: fmt.Sprint("key-", id), Name: "call", Payload: payload, Header: header,
+						ID: id, Actor: clerk, Key: fmt.Sprint("key-", id), Message: "call", Payload: payload, Header: header,
 					})
 				}
 				require.NoError(b, store.Commit(b.Context(), batch))

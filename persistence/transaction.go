@@ -35,6 +35,7 @@ func (db *DB) Read(ctx context.Context) *gorm.DB {
 // a lock time-out it runs work again from the start, so work must do nothing that cannot be repeated.
 // Any error but [ErrCommitUnknown] means that nothing was written.
 //
+// Work must stop at the first error that it does not expect: the database may have rolled back by then.
 // Inside another Write, it joins that transaction and undoes nothing by itself: return its error.
 // On MySQL the isolation is READ COMMITTED, and work may not pause for 10 s between statements.
 func (db *DB) Write(ctx context.Context, work func(ctx context.Context, tx *gorm.DB) error) error {
@@ -152,8 +153,8 @@ func rerun(ctx context.Context, run func() error) error {
 	}
 }
 
-// transaction ends at the first error after which the database may have rolled it back.
-// If work ignored that error, its next statements would each commit on their own.
+// transaction ends at the first statement that fails to start, with an error after which the database may have
+// rolled it back. If work ignored that error, its next statements would each commit on their own.
 type transaction struct {
 	*sql.Tx
 	readOnly bool

@@ -59,6 +59,26 @@ func TestOnlyTheAskedActorOrItsDelegateReplies(t *testing.T) {
 	w.Equal([]string{"bob's"}, notes)
 }
 
+func TestAnAskCanBeAnsweredFromALaterTurn(t *testing.T) {
+	w := newWorld(t)
+
+	var (
+		asker             runtime.Address
+		asked, id, answer string
+	)
+
+	w.run(ann, func(t *turn) {
+		asked = t.Ask(bob, w.do(func(t *turn) { asker, id = t.Sender(), t.MessageID() }), time.Minute)
+	})
+	w.run(bob, func(t *turn) { t.ReplyTo(asker, id, w.do(func(t *turn) { answer = t.InReplyTo() })) })
+	w.Advance(time.Minute)
+
+	w.Equal(ann, asker)
+	w.NotEmpty(asked)
+	w.Equal(asked, answer)
+	w.Empty(w.notes(ann), "it did not time out")
+}
+
 func TestAnActorGetsOneReplyOrOneTimeOut(t *testing.T) {
 	w := newWorld(t)
 
@@ -158,12 +178,12 @@ func TestABadRowInTheInboxBecomesADeadLetterAndLosesNoOther(t *testing.T) {
 	good := []byte(`{"Text":"good"}`)
 
 	w.NoError(w.store.Post(t.Context(), []runtime.Envelope{
-		{To: runtime.Address{Kind: "nobody", Group: ann.Group}, ID: "1", Name: "note", Payload: good},
-		{To: ann, ID: "2", Name: "gossip", Payload: good},
-		{To: ann, ID: "3", Name: "note", Payload: []byte(`{"Text":7}`)},
-		{To: ann, ID: "4", Name: "note", Payload: make([]byte, 101)},
-		{To: ann, ID: "5", Name: "note", Payload: good, Header: []byte("{")},
-		{To: runtime.InPartition("resident", 3), ID: "6", Name: "note", Payload: good},
+		{To: runtime.Address{Kind: "nobody", Group: ann.Group}, ID: "1", Message: "note", Payload: good},
+		{To: ann, ID: "2", Message: "gossip", Payload: good},
+		{To: ann, ID: "3", Message: "note", Payload: []byte(`{"Text":7}`)},
+		{To: ann, ID: "4", Message: "note", Payload: make([]byte, 101)},
+		{To: ann, ID: "5", Message: "note", Payload: good, Header: []byte("{")},
+		{To: runtime.InPartition("resident", 3), ID: "6", Message: "note", Payload: good},
 	}))
 	w.Send(ann, note{"good"})
 

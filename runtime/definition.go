@@ -53,7 +53,7 @@ func (k *Kind[S]) compile() (*definition, error) {
 		version:       cmp.Or(k.Version, 1),
 		storage:       k.Storage,
 		placement:     k.Placement,
-		poolSize:      k.PoolSize,
+		poolSize:      k.Routees,
 		snapshotEvery: int64(cmp.Or(k.SnapshotEvery, 100)),
 		mailbox:       Mailbox{Limit: cmp.Or(k.Mailbox.Limit, 1024), Overflow: k.Mailbox.Overflow},
 		supervisor:    supervisor,
@@ -70,11 +70,11 @@ func (k *Kind[S]) check() error {
 	switch {
 	case k.Name == "" || !storable(k.Name, MaxNameBytes):
 		return ErrBadName
-	case min(k.Version, k.PoolSize, k.SnapshotEvery, k.Mailbox.Limit, k.Supervisor.MaxRestarts) < 0:
+	case min(k.Version, k.Routees, k.SnapshotEvery, k.Mailbox.Limit, k.Supervisor.MaxRestarts) < 0:
 		return errors.New("a number is negative")
 	case k.Storage == TableBacked && k.Start != nil:
 		return errors.New("a table-backed kind cannot have Start")
-	case k.PoolSize > 0 && k.Placement != Entity:
+	case k.Routees > 0 && k.Placement != Entity:
 		return errors.New("only entities can form a pool")
 	}
 

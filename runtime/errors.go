@@ -5,7 +5,8 @@ import (
 	"fmt"
 )
 
-// Causes, to be tested with [errors.Is]. They keep their identity when an answer crosses nodes.
+// Causes, to be tested with [errors.Is]. Those that a turn can end with keep their identity when an answer
+// crosses nodes, where each is known by its text: never reword one.
 var (
 	// ErrUnavailable means that the store is failing or the node is stopping. The message was not handled.
 	ErrUnavailable = errors.New("runtime: the node is unavailable")
@@ -67,7 +68,8 @@ type DeliveryError struct {
 func (e *DeliveryError) Error() string { return fmt.Sprintf("deliver to %s: %v", e.To, e.Err) }
 func (e *DeliveryError) Unwrap() error { return e.Err }
 
-// AskError says why an ask has no reply. Unless it wraps ErrOutcomeUnknown or ErrNoReply, nothing was changed.
+// AskError says why an ask has no reply. Unless it wraps ErrOutcomeUnknown or ErrNoReply, nothing was changed,
+// except by a turn that forwarded the ask to another group.
 type AskError struct {
 	To  Address
 	Err error

@@ -138,7 +138,7 @@ func (n *Node) admitRead(read *inboxRead, envelopes []Envelope) {
 			continue
 		}
 
-		l := storedLetter(e.To, e.ID, e.Name, e.Payload, e.Header)
+		l := storedLetter(e.To, e.ID, e.Message, e.Payload, e.Header)
 		l.stored = e.Seq
 		n.inbox.briskUntil = n.real.Add(briskFor)
 

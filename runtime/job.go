@@ -61,7 +61,7 @@ func (j *job) decode(requests vocabulary) (err error) {
 	}
 
 	if j.worker != nil || !j.outside() {
-		j.request, err = requests.decode(j.row.Name, j.row.Payload)
+		j.request, err = requests.decode(j.row.Message, j.row.Payload)
 	}
 
 	return err
@@ -164,7 +164,7 @@ func (n *Node) perform(ctx context.Context, j *job, call Call) (_ Message, err e
 		return nil, fmt.Errorf("%w: %q has no resolver", ErrUnknownKind, j.To.Kind)
 	}
 
-	return resolver(ctx, Delivery{From: call.Actor, To: j.To, Key: call.Key, Name: j.row.Name, Payload: j.row.Payload})
+	return resolver(ctx, Delivery{From: call.Actor, To: j.To, Key: call.Key, Message: j.row.Message, Payload: j.row.Payload})
 }
 
 func (n *Node) finishJob(j *job, result Message, err error) {
@@ -182,7 +182,7 @@ func (n *Node) finishJob(j *job, result Message, err error) {
 	case j.outside() && errors.Is(err, ErrRejected):
 		n.conclude(j, DeliveryFailed{To: j.To, Key: j.row.Key, Reason: err.Error()})
 	default:
-		n.logFailure("an effect failed", j.row.Actor, j.row.Name, j.Correlation, err)
+		n.logFailure("an effect failed", j.row.Actor, j.row.Message, j.Correlation, err)
 
 		if j.repeat = true; errors.Is(err, ErrPanic) && j.worker != nil && j.worker.unknown != nil {
 			n.giveUp(j)
@@ -204,7 +204,7 @@ func (n *Node) giveUp(j *job) {
 
 	if err != nil {
 		j.await(false)
-		n.logFailure("an outbox row cannot be recovered", j.row.Actor, j.row.Name, j.Correlation, err)
+		n.logFailure("an outbox row cannot be recovered", j.row.Actor, j.row.Message, j.Correlation, err)
 
 		return
 	}

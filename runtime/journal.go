@@ -72,7 +72,7 @@ func (t *turn) appendEntry(state any, encoded []byte, snapshot bool) {
 // remember copies the list, because facts that may be restored share it.
 func (f *facts) remember(id string) {
 	if isChosen(id) {
-		kept := f.chosenIDs[max(0, len(f.chosenIDs)-RememberedIDs+1):]
+		kept := f.chosenIDs[max(0, len(f.chosenIDs)-rememberedIDs+1):]
 		f.chosenIDs = append(slices.Clip(kept), id)
 	}
 }

@@ -14,9 +14,9 @@ type Kind[S any] struct {
 	Version   int
 	Storage   Storage
 	Placement Placement
-	// PoolSize, if positive, makes the address that has only this kind's name a router: it deals messages in
-	// turn to the actors with ids 0 to PoolSize-1.
-	PoolSize int
+	// Routees, if positive, makes the address that has only this kind's name a router: it deals messages in
+	// turn to the actors with ids 0 to Routees-1.
+	Routees int
 
 	// Initial gives the state of an actor that does not exist yet. The default is the zero S.
 	Initial func(self Address) S

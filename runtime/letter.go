@@ -99,7 +99,7 @@ func (n *Node) seal(l *letter, partition int) (Envelope, error) {
 		}
 	}
 
-	return Envelope{Partition: partition, To: l.to, ID: l.id, Name: l.name, Payload: l.payload, Header: mustEncode(l.header)}, err
+	return Envelope{Partition: partition, To: l.to, ID: l.id, Message: l.name, Payload: l.payload, Header: mustEncode(l.header)}, err
 }
 
 // open decodes a stored letter's body.

@@ -97,7 +97,7 @@ func TestStepRunsOneMessageAtATime(t *testing.T) {
 }
 
 func TestARouterDealsToItsPool(t *testing.T) {
-	w := newWorld(t, func(w *world) { w.journaled.PoolSize = 2 })
+	w := newWorld(t, func(w *world) { w.journaled.Routees = 2 })
 	messages, _ := numbered(0, 4)
 
 	w.Post(runtime.Address{Kind: "journaled"}, messages...)

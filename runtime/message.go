@@ -93,11 +93,11 @@ func CorrelationID(ctx context.Context) string {
 }
 
 // WithMessageID chooses the id of the message sent with the context, so that it is safe to send again: a
-// [Journaled] actor drops a message whose id is among the last [RememberedIDs] chosen ids that it has handled.
+// [Journaled] actor drops a message whose id is among the last 256 chosen ids that it has handled.
 // An ask that is dropped ends with ErrNoReply. Ids that begin with "~" are the runtime's.
 func WithMessageID(ctx context.Context, id string) context.Context {
 	return context.WithValue(ctx, messageIDKey{}, id)
 }
 
-// RememberedIDs is how many chosen message ids a journaled actor remembers.
-const RememberedIDs = 256
+// rememberedIDs is how many chosen message ids a journaled actor remembers.
+const rememberedIDs = 256

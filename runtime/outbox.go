@@ -91,7 +91,7 @@ func (t *turn) addJob(key string, request Message, w *worker, h jobHeader) {
 	h.Correlation, h.Causation, h.At = t.correlation, t.letter.id, u.now
 
 	j := &job{jobHeader: h, partition: p, worker: w, request: request}
-	j.row = OutboxRow{Partition: p.Partition, Actor: t.Self(), Key: key, Name: request.MessageName()}
+	j.row = OutboxRow{Partition: p.Partition, Actor: t.Self(), Key: key, Message: request.MessageName()}
 
 	if t.fail(checkKey("key", key)) || p.jobs[j.key()] != nil {
 		return
@@ -131,7 +131,7 @@ func (u *unit) consumeJob(j *job) bool {
 	}
 
 	if failed, ok := j.result.(DeliveryFailed); ok && j.outside() {
-		undelivered := &letter{to: j.To, id: j.row.Key, name: j.row.Name, payload: j.row.Payload}
+		undelivered := &letter{to: j.To, id: j.row.Key, name: j.row.Message, payload: j.row.Payload}
 		undelivered.header = header{From: j.row.Actor, Correlation: j.Correlation, Causation: j.Causation}
 		u.bury(undelivered, failed.Reason)
 	}
@@ -151,7 +151,7 @@ func (n *Node) recoverJob(p *partition, row OutboxRow) {
 		return
 	}
 
-	j := &job{row: row, partition: p, worker: n.workers[row.Name]}
+	j := &job{row: row, partition: p, worker: n.workers[row.Message]}
 	err := j.decode(n.requests)
 	p.jobs[j.key()] = j
 

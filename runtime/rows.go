@@ -10,8 +10,8 @@ type Envelope struct {
 	Partition int
 	To        Address
 	ID        string
-	// Name is the message's stable name, and Payload its JSON.
-	Name    string
+	// Message is the message's stable name, and Payload its JSON.
+	Message string
 	Payload []byte
 	// Header is the sender, the correlation and causation ids and the way back for a reply, as JSON of at most
 	// 16 KiB. A store keeps it as it is.
@@ -53,8 +53,8 @@ type OutboxRow struct {
 	Partition int
 	Actor     Address
 	Key       string
-	// Name is the request's stable name, and Payload its JSON.
-	Name    string
+	// Message is the request's stable name, and Payload its JSON.
+	Message string
 	Payload []byte
 	// Header is kept as it is. See [Envelope].
 	Header []byte
@@ -84,7 +84,7 @@ type Snapshot struct {
 	Actor    Address
 	Position int64
 	Version  int
-	// Data is kept as it is.
+	// Data is kept as it is. Its format, like that of every header and delta, is the node's own.
 	Data []byte
 }
 

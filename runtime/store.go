@@ -13,6 +13,8 @@ import (
 // same instant, to the microsecond, and a zero time comes back zero. Empty and nil byte slices are the same.
 // A store does not change the slices that it is given.
 //
+// No method will be added to it: what a later node can use besides will be an optional interface.
+//
 // An error that wraps none of the errors below means that the store is failing, and that a write may have
 // happened or may land yet. The node then gives up its partitions and takes them over afresh.
 type Store interface {
@@ -135,7 +137,7 @@ type Batch struct {
 	ClearedOutbox []int64
 	// DeadLetters are appended, in order, and each is given a Seq.
 	DeadLetters []DeadLetter
-	// Apply, unless it is nil, writes the application's rows. The store calls it last, at most once, with a
+	// Apply, unless it is nil, writes the application's rows. The store calls it at most once, with a
 	// context that carries the transaction in a way of the store's choosing. Its error undoes the batch, and is
 	// wrapped in the result: as it is for ErrConflict and for faults of the database, or else with ErrRejected.
 	Apply func(ctx context.Context) error

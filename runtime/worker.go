@@ -51,8 +51,8 @@ type Delivery struct {
 	From, To Address
 	// Key is the same on each repeat. It is the one given to EmitTo, or else the message's id.
 	Key string
-	// Name is the message's stable name, and Payload its JSON.
-	Name    string
+	// Message is the message's stable name, and Payload its JSON.
+	Message string
 	Payload []byte
 }
 

@@ -96,7 +96,7 @@ func (m *Manager) release(ctx context.Context, try assign, unsent bool) {
 func (m *Manager) resolver(send Sender) runtime.Resolver {
 	return func(ctx context.Context, delivery runtime.Delivery) (runtime.Message, error) {
 		var request Request
-		if delivery.Name != request.MessageName() || json.Unmarshal(delivery.Payload, &request) != nil || request.Within <= 0 {
+		if delivery.Message != request.MessageName() || json.Unmarshal(delivery.Payload, &request) != nil || request.Within <= 0 {
 			return nil, fmt.Errorf("%w: a role takes a resource.Request with a positive Within", runtime.ErrRejected)
 		}
 

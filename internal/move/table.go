@@ -22,7 +22,7 @@ const (
 // dataTables leaves out SQLite's own tables and those of migrations' versions.
 func dataTables(ctx context.Context, db *persistence.DB) (tables []string, err error) {
 	err = db.Read(ctx).Raw(`SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite_%'
-		AND name NOT IN (SELECT m.name FROM sqlite_master m, pragma_table_info(m.name) c WHERE c.name = 'is_applied') ORDER BY name`).Scan(&tables).Error
+		AND name NOT GLOB '*_migrations' ORDER BY name`).Scan(&tables).Error
 
 	return tables, err
 }

@@ -50,7 +50,7 @@ func Received[M runtime.Message](p *Probe) []M {
 
 	for _, delivery := range p.deliveries {
 		var message M
-		if delivery.Name == message.MessageName() {
+		if delivery.Message == message.MessageName() {
 			require.NoError(p.t, json.Unmarshal(delivery.Payload, &message))
 			messages = append(messages, message)
 		}

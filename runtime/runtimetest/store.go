@@ -167,7 +167,7 @@ func inUTC(entries []runtime.Entry) []runtime.Entry {
 func actor(id string) runtime.Address { return runtime.Address{Kind: "kind", Group: "group", ID: id} }
 
 func envelope(partition int, to, id string) runtime.Envelope {
-	return runtime.Envelope{Partition: partition, To: actor(to), ID: id, Name: "message", Payload: []byte(`{"b": 1,"a":2}`), Header: []byte(`{}`)}
+	return runtime.Envelope{Partition: partition, To: actor(to), ID: id, Message: "message", Payload: []byte(`{"b": 1,"a":2}`), Header: []byte(`{}`)}
 }
 
 func entry(of string, position int64) runtime.Entry {
@@ -188,7 +188,7 @@ func timer(partition int, of, name string, at time.Time) runtime.Timer {
 }
 
 func outboxRow(partition int, id int64) runtime.OutboxRow {
-	return runtime.OutboxRow{ID: id, Partition: partition, Actor: actor("a"), Key: "key", Name: "request", Payload: []byte(`{}`), Header: []byte(`{ }`)}
+	return runtime.OutboxRow{ID: id, Partition: partition, Actor: actor("a"), Key: "key", Message: "request", Payload: []byte(`{}`), Header: []byte(`{ }`)}
 }
 
 func idsOf(envelopes []runtime.Envelope) []string {

@@ -114,13 +114,14 @@ CREATE TABLE installments (
   face_value     BIGINT GENERATED ALWAYS AS (principal + interest) {{if .SQLite}}VIRTUAL{{else}}STORED{{end}}
 ) {{clustered}};
 CREATE INDEX installments_by_wake ON installments (part, wake_gateway, wake_follow_up, wake_at, id, payer_id, currency, wake_balance){{if .SQLite}} WHERE wake_at IS NOT NULL{{end}};
-CREATE INDEX installments_by_status ON installments (status);
+-- What follows an id lets filters be combined without reading rows.
+CREATE INDEX installments_by_status ON installments (status, id, due_date, currency, gateway);
+CREATE INDEX installments_by_currency ON installments (currency, id, due_date);
+CREATE INDEX installments_by_gateway ON installments (gateway, id, due_date, currency);
 CREATE INDEX installments_by_plan ON installments (plan_id);
 CREATE INDEX installments_by_due_date ON installments (due_date);
 CREATE INDEX installments_by_collection ON installments (collect_at);
 CREATE INDEX installments_by_face_value ON installments (face_value, currency, due_date);
-CREATE INDEX installments_by_currency ON installments (currency);
-CREATE INDEX installments_by_gateway ON installments (gateway);
 CREATE INDEX installments_in_trouble ON installments (trouble, currency, due_date, trouble_amount){{if .SQLite}} WHERE trouble > ''{{end}};
 
 -- place counts an installment's attempts from 1. It differs from the number in the key only when
