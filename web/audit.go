@@ -36,7 +36,7 @@ func listAudit(v *visit) error {
 		return v.show(page)
 	}
 
-	found, err := v.ops.Audit(v.ctx, filter, v.paging())
+	found, err := v.ops.Audit(v.ctx, filter, v.newestFirst())
 	if err != nil {
 		return err
 	}

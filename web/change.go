@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/tranche-billing/tranche/domain/installment"
 	"github.com/tranche-billing/tranche/internal/auth"
 	"github.com/tranche-billing/tranche/internal/ops"
 	"github.com/tranche-billing/tranche/web/internal/ui"
@@ -55,9 +54,10 @@ func apply[ID ~string, Input, State any](
 	tried := input(f, intent)
 
 	run := func(ctx context.Context, input Input) (result ops.Change[State], err error) {
-		if to.revision == 0 && seen != present {
-			err = &installment.Refusal{Kind: installment.Stale}
-		} else {
+		if to.revision == 0 {
+			err = f.stale(seen, present)
+		}
+		if err == nil {
 			result, err = operation(ctx, to.id, input)
 		}
 		if class, _ := ops.Classify(err); class == ops.Stale {

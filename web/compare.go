@@ -47,7 +47,7 @@ func fact(label, value string) ui.Fact { return ui.Fact{Label: label, Value: ui.
 
 func factOf(label string, value ui.Text) ui.Fact { return ui.Fact{Label: label, Value: value} }
 
-// fingerprint changes when what the table shows does. It is never zero.
-func fingerprint(table ui.Table) int64 {
-	return int64(crc32.ChecksumIEEE(fmt.Append(nil, table.Rows))) + 1
+// fingerprint changes when what the block shows does. It is never zero.
+func fingerprint(block ui.Block) int64 {
+	return int64(crc32.ChecksumIEEE(fmt.Append(nil, block))) + 1
 }

@@ -24,7 +24,7 @@ var failures = map[ops.Class]struct {
 	ops.Missing:     {http.StatusNotFound, ""},
 	ops.Conflict:    {http.StatusConflict, ""},
 	ops.Stale:       {http.StatusConflict, "This changed after you opened the form, so nothing was done. Check it as it is now, and try again."},
-	ops.Unavailable: {http.StatusServiceUnavailable, "The service cannot do this just now. Nothing was changed. Try again in a moment."},
+	ops.Unavailable: {http.StatusServiceUnavailable, "The service cannot do this just now. Sending the same form again in a moment is safe."},
 	ops.Uncertain:   {http.StatusServiceUnavailable, "No answer came in time, so it may have been done. Sending the same form again is safe."},
 	ops.Broken:      {http.StatusInternalServerError, "The fault is the service's, and its log has the cause."},
 }
@@ -88,10 +88,13 @@ func (f *form) explain(err error) error {
 		f.refuse(fault.Field, fault.Reason)
 	}
 
-	// A refusal is stored under its key like any answer. An uncertain outcome needs the same key again.
-	if class != ops.Uncertain {
+	if _, writes := f.Hidden["once"]; writes && !unanswered(class) {
 		f.renew()
 	}
 
 	return nil
 }
+
+// unanswered is true of the errors after which a form keeps its idempotency key. A refusal is stored under
+// the key like any answer. But a try that found the service unavailable may follow one that was carried out.
+func unanswered(class ops.Class) bool { return class == ops.Uncertain || class == ops.Unavailable }

@@ -33,7 +33,7 @@ func (s *site) routeImports() {
 }
 
 func listImports(v *visit) error {
-	found, err := v.imports.Imports(v.ctx, v.paging())
+	found, err := v.imports.Imports(v.ctx, v.newestFirst())
 	if err != nil {
 		return err
 	}
@@ -89,7 +89,7 @@ func showImport(v *visit) error {
 	f.Buttons = []ui.Button{{Label: "Import " + counted(file.Items, strings.TrimSuffix(string(file.Kind), "s")), Look: ui.Primary}}
 
 	return v.submit(page, f, func() error {
-		if _, err := v.imports.Confirm(f.once(), file.ID, imports.Confirmation{Reason: f.text("reason")}); err != nil {
+		if _, err := v.imports.Confirm(f.once(), file.ID, f.remark()); err != nil {
 			return err
 		}
 

@@ -22,11 +22,6 @@ func (s *site) routeInstallments() {
 	})
 }
 
-// paging is the page that the query asks for, newest first.
-func (v *visit) paging() books.Paging {
-	return books.Paging{Cursor: v.QueryParam("cursor"), Limit: pageSize, Descending: true}
-}
-
 func listInstallments(v *visit) error {
 	f := v.newFilters([]string{"payer", "schedule"},
 		ui.Field{Name: "status", Label: "Status", Half: true, Options: options(append([]installment.Status{""}, installment.Statuses()...)...)},
@@ -54,7 +49,7 @@ func listInstallments(v *visit) error {
 		return v.show(page)
 	}
 
-	found, err := v.ops.Installments(v.ctx, filter, v.paging())
+	found, err := v.ops.Installments(v.ctx, filter, v.newestFirst())
 	if err != nil {
 		return err
 	}

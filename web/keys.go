@@ -62,14 +62,11 @@ func revokeKey(v *visit) error {
 	key := keys[index]
 
 	f := v.newForm(fields(reasonField()))
-	f.Buttons = []ui.Button{{Label: "Revoke key", Look: ui.Danger}}
 	page := ui.Page{Title: "Revoke " + key.Name, Lead: "It stops working at once, on every node. This cannot be undone.", Trail: peopleTrail}
 
-	return v.submit(page, f, func() error {
-		if _, err := v.people.RevokeKey(f.once(), key.ID, ops.RevokeInput{Reason: f.text("reason")}); err != nil {
-			return err
-		}
+	return v.confirm(f, page, ui.Danger, "Revoke key", func() (string, error) {
+		_, err := v.people.RevokeKey(f.once(), key.ID, f.remark())
 
-		return v.done(peoplePath, key.Name+" is revoked.")
+		return key.Name + " is revoked.", err
 	})
 }

@@ -29,7 +29,7 @@ func (s *site) routePayers() {
 }
 
 func listPayers(v *visit) error {
-	found, err := v.ops.Payers(v.ctx, books.PayerFilter{}, v.paging())
+	found, err := v.ops.Payers(v.ctx, books.PayerFilter{}, v.newestFirst())
 	if err != nil {
 		return err
 	}

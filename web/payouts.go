@@ -25,7 +25,7 @@ func (s *site) routePayouts() {
 }
 
 func listPayouts(v *visit) error {
-	found, err := v.payouts.Payouts(v.ctx, v.paging())
+	found, err := v.payouts.Payouts(v.ctx, v.newestFirst())
 	if err != nil {
 		return err
 	}
@@ -77,7 +77,7 @@ func showPayout(v *visit) error {
 	}
 
 	outcome := payouts.Outcome(v.QueryParam("outcome"))
-	found, err := v.payouts.Lines(v.ctx, payout.ID, outcome, v.paging())
+	found, err := v.payouts.Lines(v.ctx, payout.ID, outcome, v.newestFirst())
 	if err != nil {
 		return err
 	}
@@ -171,7 +171,7 @@ func deletePayout(v *visit) error {
 	page := ui.Page{Title: "Delete this payout", Lead: "Its differences leave the queue. No balance changes.", Trail: []ui.Link{payoutsLink}}
 
 	return v.confirm(f, page, ui.Danger, "Delete payout", func() (string, error) {
-		_, err := v.payouts.Delete(f.once(), v.Param("id"), payouts.Deletion{Reason: f.text("reason")})
+		_, err := v.payouts.Delete(f.once(), v.Param("id"), f.remark())
 
 		return "The payout is deleted.", err
 	})

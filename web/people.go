@@ -171,7 +171,7 @@ func showAccount(v *visit) error {
 	f.Buttons = []ui.Button{{Label: "Change password", Look: ui.Primary}}
 
 	return v.submit(page, f, func() error {
-		if err := v.auth.ChangeOwnPassword(v.ctx, f.text("current"), f.text("password"), v.client()); err != nil {
+		if err := v.auth.ChangeOwnPassword(v.ctx, f.text("current"), f.text("password"), v.RealIP()); err != nil {
 			return err
 		}
 

@@ -35,7 +35,7 @@ func (v *visit) planExports(name string) []ui.Link {
 }
 
 func listPlans(v *visit) error {
-	found, err := v.ops.Plans(v.ctx, v.planFilter(), v.paging())
+	found, err := v.ops.Plans(v.ctx, v.planFilter(), v.newestFirst())
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package web
 import (
 	"github.com/tranche-billing/tranche/domain/calendar"
 	"github.com/tranche-billing/tranche/domain/money"
+	"github.com/tranche-billing/tranche/internal/books"
 	"github.com/tranche-billing/tranche/internal/ops"
 )
 
@@ -23,4 +24,16 @@ func (v *visit) queryDate(name string) (calendar.Date, error) {
 
 func (v *visit) queryCurrency() (money.Currency, error) {
 	return parameter(v, "currency", money.ParseCurrency)
+}
+
+// paging is the page that the query asks for, in the list's own order.
+func (v *visit) paging() books.Paging {
+	return books.Paging{Cursor: v.QueryParam("cursor"), Limit: pageSize}
+}
+
+func (v *visit) newestFirst() books.Paging {
+	paging := v.paging()
+	paging.Descending = true
+
+	return paging
 }

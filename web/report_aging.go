@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 
-	"github.com/tranche-billing/tranche/internal/books"
 	"github.com/tranche-billing/tranche/internal/reports"
 	"github.com/tranche-billing/tranche/web/internal/ui"
 )
@@ -56,7 +55,7 @@ func listAgingRows(v *visit) error {
 
 	filter := reports.AgingFilter{AsOf: cmp.Or(asOf, v.ops.Today()), Bucket: reports.Bucket(v.Param("bucket")), Currency: currency}
 
-	found, err := v.reports.AgingRows(v.ctx, filter, books.Paging{Cursor: v.QueryParam("cursor"), Limit: pageSize})
+	found, err := v.reports.AgingRows(v.ctx, filter, v.paging())
 	if err != nil {
 		return err
 	}

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"github.com/tranche-billing/tranche/internal/books"
 	"github.com/tranche-billing/tranche/internal/reports"
 	"github.com/tranche-billing/tranche/web/internal/ui"
 )
@@ -20,7 +19,7 @@ func listLedger(v *visit) error {
 	}
 
 	return v.showReport("Every balance is the sum of these entries. A mistake is reversed, never edited.", f, func(page *ui.Page) error {
-		found, err := v.reports.Ledger(v.ctx, filter, books.Paging{Cursor: v.QueryParam("cursor"), Limit: pageSize})
+		found, err := v.reports.Ledger(v.ctx, filter, v.paging())
 
 		table := ui.Table{
 			Label: "Ledger",

@@ -106,17 +106,15 @@ func closeMonth(v *visit) error {
 
 	back := address(monthEndPath, "month", month.Month())
 	f := v.newForm(fields(reasonField()))
-	f.Buttons = []ui.Button{{Label: "Close the month", Look: ui.Danger}}
-
-	return v.submit(ui.Page{
+	page := ui.Page{
 		Title: "Close " + monthName(month), Trail: []ui.Link{{Label: "Month end", URL: back}},
 		Lead: "Its reports become final, with those of every earlier month. Later corrections land on the first open day. It cannot be undone.",
-	}, f, func() error {
-		if _, err := v.reports.CloseMonth(f.once(), month.Month(), f.text("reason")); err != nil {
-			return err
-		}
+	}
 
-		return v.done(back, monthName(month)+" is closed.")
+	return v.confirm(f, page, ui.Danger, "Close the month", func() (string, error) {
+		_, err := v.reports.CloseMonth(f.once(), month.Month(), f.text("reason"))
+
+		return monthName(month) + " is closed.", err
 	})
 }
 

@@ -60,7 +60,6 @@ func (v *visit) showReport(lead string, f *form, draw func(*ui.Page) error) erro
 		if err := f.explain(refusal); err != nil {
 			return err
 		}
-		delete(f.Hidden, "once")
 
 		return v.show(v.reportPage(lead, f))
 	}

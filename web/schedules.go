@@ -35,7 +35,7 @@ func (s *site) routeSchedules() {
 }
 
 func listSchedules(v *visit) error {
-	found, err := v.ops.Schedules(v.ctx, v.planFilter(), v.paging())
+	found, err := v.ops.Schedules(v.ctx, v.planFilter(), v.newestFirst())
 	if err != nil {
 		return err
 	}

@@ -2,7 +2,6 @@ package web
 
 import (
 	"errors"
-	"net"
 	"net/http"
 	"net/url"
 	"strings"
@@ -43,7 +42,7 @@ func signInWithPassword(v *visit) error {
 	))
 
 	return v.signInWith(f, "password", "That email and password do not match.", func() (auth.Principal, error) {
-		return v.auth.CheckPassword(v.ctx, f.text("email"), f.text("password"), v.client())
+		return v.auth.CheckPassword(v.ctx, f.text("email"), f.text("password"), v.RealIP())
 	})
 }
 
@@ -54,7 +53,7 @@ func signInWithKey(v *visit) error {
 	}))
 
 	return v.signInWith(f, "API key", "That key is not valid, or has been revoked.", func() (auth.Principal, error) {
-		return v.auth.CheckKey(v.ctx, strings.TrimSpace(f.text("key")), v.client())
+		return v.auth.CheckKey(v.ctx, strings.TrimSpace(f.text("key")), v.RealIP())
 	})
 }
 
@@ -177,11 +176,4 @@ func localPath(path string) string {
 	}
 
 	return path
-}
-
-// client is the connection's address. Headers that name another are anyone's to write.
-func (v *visit) client() string {
-	host, _, _ := net.SplitHostPort(v.Request().RemoteAddr)
-
-	return host
 }

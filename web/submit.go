@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"strconv"
 
+	"github.com/tranche-billing/tranche/domain/installment"
 	"github.com/tranche-billing/tranche/internal/ops"
 	"github.com/tranche-billing/tranche/web/internal/ui"
 )
@@ -28,6 +29,16 @@ func (f *form) remember(present int64) int64 {
 	f.Hidden["revision"] = strconv.FormatInt(seen, 10)
 
 	return seen
+}
+
+// stale refuses a form whose subject has no revision of its own, and has changed since the form was
+// opened. A form that is sent again has made that change itself, and gets its first answer.
+func (f *form) stale(seen, present int64) error {
+	if seen == present || f.visit.ops.Answered(f.once()) {
+		return nil
+	}
+
+	return &installment.Refusal{Kind: installment.Stale}
 }
 
 // catchUp follows a refusal for staleness: the form shows the new state, and goes on from it.
@@ -63,7 +74,7 @@ func (v *visit) review(page ui.Page, f *form, confirm ui.Button, preview func() 
 		if err := f.explain(refusal); refusal == nil || err != nil {
 			return err
 		}
-		if class, _ := ops.Classify(refusal); class == ops.Uncertain {
+		if class, _ := ops.Classify(refusal); unanswered(class) {
 			f.Hidden["previewed"], f.Buttons = values, []ui.Button{confirm}
 		}
 
@@ -135,3 +146,5 @@ func (v *visit) showOnce(title, secret, otherwise string, trail []ui.Link) error
 
 	return v.show(ui.Page{Title: title, Trail: trail, Main: blocks, Actions: []ui.Link{done}})
 }
+
+func (f *form) remark() ops.Remark { return ops.Remark{Reason: f.text("reason")} }

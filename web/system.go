@@ -37,7 +37,7 @@ func (s *site) routeSystem() {
 func showSystem(v *visit) error {
 	stats, statsErr := v.ops.Stats(v.ctx)
 	partitions, partitionsErr := v.system.Partitions(v.ctx)
-	letters, lettersErr := v.system.DeadLetters(v.ctx, v.paging())
+	letters, lettersErr := v.system.DeadLetters(v.ctx, v.newestFirst())
 	if err := errors.Join(statsErr, partitionsErr, lettersErr); err != nil {
 		return err
 	}
@@ -130,7 +130,7 @@ func actorText(actor runtime.Address) ui.Text {
 }
 
 func (v *visit) dealWith(
-	operation func(context.Context, string, ops.DeadLetterInput) (ops.DeadLetter, error), button ui.Button, done string,
+	operation func(context.Context, string, ops.Remark) (ops.DeadLetter, error), button ui.Button, done string,
 ) error {
 	page := ui.Page{Title: button.Label + " a dead letter", Trail: systemTrail}
 
@@ -146,7 +146,7 @@ func (v *visit) dealWith(
 	f.Buttons = []ui.Button{button}
 
 	return v.submit(page, f, func() error {
-		if _, err := operation(f.once(), v.Param("id"), ops.DeadLetterInput{Reason: f.text("reason")}); err != nil {
+		if _, err := operation(f.once(), v.Param("id"), f.remark()); err != nil {
 			return err
 		}
 
@@ -161,7 +161,7 @@ func showActorJournal(v *visit) error {
 		ui.Field{Name: "id", Label: "ID", Half: true},
 	)
 
-	turns, err := v.system.Journal(v.ctx, runtime.Address{Kind: f.text("kind"), Group: f.text("group"), ID: f.text("id")}, v.paging())
+	turns, err := v.system.Journal(v.ctx, runtime.Address{Kind: f.text("kind"), Group: f.text("group"), ID: f.text("id")}, v.newestFirst())
 	if err != nil {
 		return err
 	}

@@ -31,9 +31,8 @@ func showToday(v *visit) error {
 		return err
 	}
 
-	queue := v.sizeQueue()
 	today, todayErr := v.reports.Today(v.ctx, date)
-	waiting, waitingErr := queue()
+	waiting, waitingErr := v.reports.ExceptionTotals(v.ctx)
 	gateways, gatewaysErr := v.ops.Gateways(v.ctx)
 	collection, collectionErr := v.ops.Collection(v.ctx)
 	if err := errors.Join(todayErr, waitingErr, gatewaysErr, collectionErr); err != nil {
@@ -173,7 +172,7 @@ func listTodayRows(v *visit) error {
 
 	filter := reports.TodayFilter{Date: date, Figure: reports.Figure(v.Param("figure")), Currency: currency}
 
-	found, err := v.reports.TodayRows(v.ctx, filter, books.Paging{Cursor: v.QueryParam("cursor"), Limit: pageSize})
+	found, err := v.reports.TodayRows(v.ctx, filter, v.paging())
 	if err != nil {
 		return err
 	}

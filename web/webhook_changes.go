@@ -37,8 +37,6 @@ func (f *form) list(name string) []string {
 	return strings.Fields(strings.ReplaceAll(f.text(name), ",", " "))
 }
 
-func (f *form) remark() webhook.Remark { return webhook.Remark{Reason: f.text("reason")} }
-
 func addEndpoint(v *visit) error {
 	f := v.newForm(fields(append(endpointFields(webhook.Endpoint{}), reasonField())...))
 	f.Buttons = []ui.Button{{Label: "Add endpoint", Look: ui.Primary}}
@@ -66,8 +64,20 @@ func editEndpoint(v *visit, endpoint webhook.Endpoint) error {
 	}
 
 	f := v.newForm(fields(append(endpointFields(endpoint), enabled, reasonField())...))
+	state := ui.Facts{
+		fact("URL", endpoint.URL), fact("Description", endpoint.Description),
+		fact("Events", strings.Join(endpoint.Types, ", ")), fact("Sends events", cmp.Or(enabled.Value, "no")),
+	}
+	present := fingerprint(state)
+	seen := f.remember(present)
 
 	return v.confirm(f, ui.Page{Title: "Edit this endpoint", Trail: endpointTrail(endpoint)}, ui.Primary, "Save endpoint", func() (string, error) {
+		if err := f.stale(seen, present); err != nil {
+			f.catchUp(present, state)
+
+			return "", err
+		}
+
 		_, err := v.webhooks.Update(f.once(), endpoint.ID, webhook.EndpointUpdate{
 			Remark: f.remark(), URL: new(f.text("url")), Description: new(f.text("description")), Types: new(f.list("types")), Enabled: new(f.ticked("enabled")),
 		})

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/tranche-billing/tranche/internal/auth"
-	"github.com/tranche-billing/tranche/internal/books"
 	"github.com/tranche-billing/tranche/internal/webhook"
 	"github.com/tranche-billing/tranche/web/internal/ui"
 )
@@ -25,7 +24,7 @@ func (s *site) routeWebhooks() {
 }
 
 func listEndpoints(v *visit) error {
-	found, err := v.webhooks.Endpoints(v.ctx, books.Paging{Cursor: v.QueryParam("cursor"), Limit: pageSize})
+	found, err := v.webhooks.Endpoints(v.ctx, v.paging())
 	if err != nil {
 		return err
 	}
@@ -57,7 +56,7 @@ func showEndpoint(v *visit) error {
 	}
 
 	status := webhook.DeliveryStatus(v.QueryParam("status"))
-	found, err := v.webhooks.Deliveries(v.ctx, endpoint.ID, status, books.Paging{Cursor: v.QueryParam("cursor"), Limit: pageSize})
+	found, err := v.webhooks.Deliveries(v.ctx, endpoint.ID, status, v.paging())
 	if err != nil {
 		return err
 	}

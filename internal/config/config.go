@@ -11,6 +11,11 @@ import (
 	_ "time/tzdata" // a small container has no zone files
 )
 
+const (
+	defaultLease       = 10 * time.Second
+	defaultRequestRate = 5000
+)
+
 // Config is the whole file, with defaults filled in.
 type Config struct {
 	// TimeZone is the books' zone, and the default for plans.
@@ -32,6 +37,9 @@ type Config struct {
 
 	// PublicURL is where people reach the service, with no trailing slash. It may be empty.
 	PublicURL string
+
+	// TrustedProxies are believed when X-Forwarded-For says who their client is.
+	TrustedProxies []netip.Prefix
 
 	// OIDC is nil unless people may sign in through an identity provider.
 	OIDC *OIDC
@@ -92,19 +100,20 @@ func Parse(text []byte, environment func(name string) (string, bool)) (Config, e
 
 	config := Default()
 	err = root.fields(fields{
-		"time_zone":    into(&config.TimeZone, parseZone),
-		"sweep":        into(&config.Sweep, durationFrom(time.Second)),
-		"lease":        into(&config.Lease, durationFrom(time.Second)),
-		"request_rate": into(&config.RequestRate, countFrom(1)),
-		"tracing":      config.readTracing,
-		"outbound":     config.Outbound.read,
-		"public_url":   into(&config.PublicURL, parseOrigin),
-		"oidc":         func(section value) error { return config.readOIDC(root, section) },
-		"accounts":     config.Accounts.read,
-		"events":       config.Events.read,
-		"payer_page":   config.PayerPage.read,
-		"smtp":         func(section value) error { return config.readSMTP(root, section) },
-		"gateways":     config.readGateways,
+		"time_zone":       into(&config.TimeZone, parseZone),
+		"sweep":           into(&config.Sweep, durationFrom(time.Second)),
+		"lease":           into(&config.Lease, durationFrom(time.Second)),
+		"request_rate":    into(&config.RequestRate, countFrom(1)),
+		"tracing":         config.readTracing,
+		"outbound":        config.Outbound.read,
+		"public_url":      into(&config.PublicURL, parseOrigin),
+		"trusted_proxies": intoList(&config.TrustedProxies, parseRange),
+		"oidc":            func(section value) error { return config.readOIDC(root, section) },
+		"accounts":        config.Accounts.read,
+		"events":          config.Events.read,
+		"payer_page":      config.PayerPage.read,
+		"smtp":            func(section value) error { return config.readSMTP(root, section) },
+		"gateways":        config.readGateways,
 	})
 	if err != nil {
 		return Config{}, err

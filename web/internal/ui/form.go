@@ -15,7 +15,6 @@ type Form struct {
 	Buttons []Button
 	Back    Link
 
-	Inline bool // fields and buttons share a row
 	Upload bool // has a file field
 }
 

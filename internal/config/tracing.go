@@ -3,12 +3,6 @@ package config
 import (
 	"errors"
 	"strconv"
-	"time"
-)
-
-const (
-	defaultLease       = 10 * time.Second
-	defaultRequestRate = 5000
 )
 
 // Tracing says where OpenTelemetry traces go.
