@@ -45,7 +45,7 @@ linters:
             - { pkg: net/http, desc: the domain does no I/O }
         actors:
           list-mode: lax
-          files: ["${base-path}/actors/**", "!$test"]
+          files: ["${base-path}/actors/**", "${base-path}/internal/courier/**", "!$test"]
           deny:
             - { pkg: gorm.io, desc: actors declare the storage that they need as interfaces }
             - { pkg: github.com/tranche-billing/tranche/persistence, desc: actors declare the storage that they need as interfaces }

@@ -21,8 +21,8 @@ func (s *server) controlRoutes() {
 	}
 }
 
-func (s *server) setCollection(paused bool) func(context.Context, request[ops.SwitchInput]) (answer[ops.Collection], error) {
-	return func(ctx context.Context, in request[ops.SwitchInput]) (answer[ops.Collection], error) {
+func (s *server) setCollection(paused bool) func(context.Context, request[ops.Remark]) (answer[ops.Collection], error) {
+	return func(ctx context.Context, in request[ops.Remark]) (answer[ops.Collection], error) {
 		collection, err := s.Ops.SetCollection(ctx, paused, in.Body)
 
 		return answer[ops.Collection]{Body: collection}, err

@@ -69,7 +69,7 @@ type attemptJSON struct {
 	Resources  map[string]string         `json:"resources,omitempty" doc:"What a remote actor says that it consumed."`
 	Resolution string                    `json:"resolution,omitempty" doc:"The reference with which a person settled it."`
 	Refunds    []refundJSON              `json:"refunds,omitempty"`
-	Disputes   []installment.Dispute     `json:"disputes,omitempty"`
+	Disputes   []disputeJSON             `json:"disputes,omitempty"`
 
 	StartedAt   time.Time  `json:"started_at"`
 	FinishedAt  *time.Time `json:"finished_at"`
@@ -81,6 +81,14 @@ type refundJSON struct {
 	Amount    money.Amount             `json:"amount"`
 	Status    installment.RefundStatus `json:"status" enum:"requested,pending,succeeded,failed"`
 	OwedAgain bool                     `json:"owed_again"`
+}
+
+type disputeJSON struct {
+	ID       string                    `json:"id" doc:"The gateway's id."`
+	Amount   money.Amount              `json:"amount"`
+	Status   installment.DisputeStatus `json:"status" enum:"open,won,lost"`
+	OpenedAt *time.Time                `json:"opened_at,omitempty"`
+	ClosedAt *time.Time                `json:"closed_at,omitempty"`
 }
 
 func showItem(item books.Item) installmentJSON {
@@ -102,8 +110,11 @@ func showAttempt(a installment.Attempt) attemptJSON {
 	return attemptJSON{
 		Number: a.Request.Attempt, Key: a.Request.Key(), Status: a.Status, Amount: a.Request.Amount, Gateway: a.Gateway,
 		MethodID: a.Method, ChargeID: a.ChargeID, Decline: orNull(a.Decline), Problem: a.Problem, Resources: a.Resources,
-		Resolution: a.Resolution, Disputes: a.Disputes,
-		StartedAt: a.StartedAt.UTC(), FinishedAt: utc(a.FinishedAt), NextCheckAt: utc(a.CheckAt),
+		Resolution: a.Resolution,
+		StartedAt:  a.StartedAt.UTC(), FinishedAt: utc(a.FinishedAt), NextCheckAt: utc(a.CheckAt),
+		Disputes: each(a.Disputes, func(d installment.Dispute) disputeJSON {
+			return disputeJSON{ID: d.ID, Amount: d.Amount, Status: d.Status, OpenedAt: utc(d.OpenedAt), ClosedAt: utc(d.ClosedAt)}
+		}),
 		Refunds: each(a.Refunds, func(r installment.Refund) refundJSON {
 			return refundJSON{ID: r.ID, Amount: r.Amount, Status: r.Status, OwedAgain: r.OwedAgain}
 		}),

@@ -12,9 +12,9 @@ import (
 func (s *server) payerLinkRoutes() {
 	const links = "/v1/payers/{id}/links"
 
-	plainAction(s, route{id: "createPayerLink", path: links, summary: "Make a link to the payer's page", status: http.StatusCreated}, s.Portal.CreateLink)
+	post(s, route{id: "createPayerLink", path: links, summary: "Make a link to the payer's page", status: http.StatusCreated}, onID(s.Portal.CreateLink))
 	get(s, route{id: "listPayerLinks", path: links, summary: "List a payer's links, newest first"}, s.listPayerLinks)
-	plainAction(s, route{id: "revokePayerLinks", path: links + "/revoke", summary: "End one link, or all"}, s.Portal.RevokeLinks)
+	post(s, route{id: "revokePayerLinks", path: links + "/revoke", summary: "End one link, or all"}, onID(s.Portal.RevokeLinks))
 }
 
 func (s *server) listPayerLinks(ctx context.Context, q *params.Within) (list[portal.PayerLink], error) {

@@ -167,18 +167,13 @@ func (s *server) describePost(r route, body reflect.Type) {
 	}
 }
 
-// schemaNames are for the types whose Go names say little outside their packages.
-var schemaNames = map[string]string{
-	"Result": "ImportResult", "Confirmation": "ImportConfirmation", "Line": "PayoutLine", "ListLine": "ListPayoutLine", "Total": "PayoutTotal",
-	"FetchRequest": "PayoutFetchInput", "Deletion": "PayoutDeletion", "Row": "ReportRow", "ListRow": "ListReportRow",
-	"Found": "SearchResults", "Hit": "SearchHit", "Part": "PaymentPart", "Try": "DeliveryTry", "Address": "ActorAddress", "Remark": "RemarkInput",
-}
+// onID is the handler of an operation on the path's id, whose result is the answer as it is.
+func onID[ID ~string, In, Out any](act func(context.Context, ID, In) (Out, error)) func(context.Context, request[In]) (answer[Out], error) {
+	return func(ctx context.Context, in request[In]) (answer[Out], error) {
+		out, err := act(ctx, ID(in.ID), in.Body)
 
-// schemaName drops the suffix of this package's shapes: installmentJSON is Installment.
-func schemaName(t reflect.Type, hint string) string {
-	name := strings.ReplaceAll(huma.DefaultSchemaNamer(t, hint), "JSON", "")
-
-	return cmp.Or(schemaNames[name], name)
+		return answer[Out]{Body: out}, err
+	}
 }
 
 // previewed is the result of a change. After a dry run, it stands beside how things are.

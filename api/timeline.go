@@ -28,12 +28,12 @@ func timeline[ID ~string](s *server, r route, read func(context.Context, ID) ([]
 
 // momentJSON has exactly one of action, attempt, entry and event.
 type momentJSON struct {
-	At            time.Time          `json:"at"`
-	InstallmentID installment.ID     `json:"installment_id,omitempty"`
-	Action        *momentActionJSON  `json:"action,omitempty"`
-	Attempt       *attemptJSON       `json:"attempt,omitempty"`
-	Entry         *timelineEntryJSON `json:"entry,omitempty"`
-	Event         *momentEventJSON   `json:"event,omitempty"`
+	At            time.Time         `json:"at"`
+	InstallmentID installment.ID    `json:"installment_id,omitempty"`
+	Action        *momentActionJSON `json:"action,omitempty"`
+	Attempt       *attemptJSON      `json:"attempt,omitempty"`
+	Entry         *momentEntryJSON  `json:"entry,omitempty"`
+	Event         *momentEventJSON  `json:"event,omitempty"`
 }
 
 type momentActionJSON struct {
@@ -42,7 +42,7 @@ type momentActionJSON struct {
 	Reason string `json:"reason,omitempty"`
 }
 
-type timelineEntryJSON struct {
+type momentEntryJSON struct {
 	Kind      installment.EntryKind `json:"kind"`
 	Owed      money.Amount          `json:"owed" doc:"The change to the balance."`
 	Overpaid  money.Amount          `json:"overpaid"`
@@ -68,7 +68,7 @@ func showMoment(m ops.Moment) momentJSON {
 		shown.Attempt = new(showAttempt(*m.Attempt))
 	case m.Entry != nil:
 		e := m.Entry
-		shown.Entry = &timelineEntryJSON{
+		shown.Entry = &momentEntryJSON{
 			Kind: e.Kind, Owed: e.Owed, Overpaid: e.Overpaid, Cash: e.Cash, Currency: e.Currency, Date: dateOf(e.Date), Reference: e.Reference,
 		}
 	case m.Event != nil:

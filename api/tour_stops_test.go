@@ -174,8 +174,8 @@ func (r *tour) visitSystem() {
 	r.call("listTurns", nil, "?kind=resource.manager&group=resource-manager")
 
 	for range 2 {
-		stale := runtime.Envelope{To: runtime.InPartition("monitor", 0), Name: "monitor.unheard_of", Payload: []byte("{}")}
-		r.Exec("INSERT INTO runtime_inbox (part, actor, message_id, message, payload) VALUES (0, ?, 'm', ?, ?)", stale.To.String(), stale.Name, stale.Payload)
+		stale := runtime.Envelope{To: runtime.InPartition("monitor", 0), Message: "monitor.unheard_of", Payload: []byte("{}")}
+		r.Exec("INSERT INTO runtime_inbox (part, actor, message_id, message, payload) VALUES (0, ?, 'm', ?, ?)", stale.To.String(), stale.Message, stale.Payload)
 		r.Settle()
 	}
 

@@ -31,12 +31,3 @@ func (s *server) userRoutes() {
 	post(s, route{id: "updateUser", path: "/v1/users/{id}", summary: "Change a user's name, role or password, or disable them"},
 		onID(people.UpdateUser))
 }
-
-// onID is the handler of an operation on the path's id, whose result is the answer as it is.
-func onID[In, Out any](act func(context.Context, string, In) (Out, error)) func(context.Context, request[In]) (answer[Out], error) {
-	return func(ctx context.Context, in request[In]) (answer[Out], error) {
-		out, err := act(ctx, in.ID, in.Body)
-
-		return answer[Out]{Body: out}, err
-	}
-}

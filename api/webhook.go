@@ -8,6 +8,7 @@ import (
 	"github.com/tranche-billing/tranche/api/internal/params"
 	"github.com/tranche-billing/tranche/domain/installment"
 	"github.com/tranche-billing/tranche/internal/feed"
+	"github.com/tranche-billing/tranche/internal/ops"
 	"github.com/tranche-billing/tranche/internal/webhook"
 )
 
@@ -17,22 +18,13 @@ func (s *server) webhookRoutes() {
 	post(s, route{id: "createWebhookEndpoint", path: all, summary: "Send events to a URL", status: http.StatusCreated}, s.createEndpoint)
 	get(s, route{id: "listWebhookEndpoints", path: all, summary: "List webhook endpoints"}, s.listEndpoints)
 	get(s, route{id: "getWebhookEndpoint", path: one, summary: "Get a webhook endpoint"}, s.getEndpoint)
-	plainAction(s, route{id: "updateWebhookEndpoint", path: one, summary: "Change, disable or enable an endpoint"}, s.Webhooks.Update)
-	plainAction(s, route{id: "rotateWebhookSecret", path: one + "/rotate-secret", summary: "Make a new secret; the old one signs too for a day"}, s.Webhooks.Rotate)
-	plainAction(s, route{id: "deleteWebhookEndpoint", path: one + "/delete", summary: "Remove an endpoint and its log"}, s.deleteEndpoint)
+	post(s, route{id: "updateWebhookEndpoint", path: one, summary: "Change, disable or enable an endpoint"}, onID(s.Webhooks.Update))
+	post(s, route{id: "rotateWebhookSecret", path: one + "/rotate-secret", summary: "Make a new secret; the old one signs too for a day"}, onID(s.Webhooks.Rotate))
+	post(s, route{id: "deleteWebhookEndpoint", path: one + "/delete", summary: "Remove an endpoint and its log"}, onID(s.deleteEndpoint))
 
 	get(s, route{id: "listWebhookDeliveries", path: one + "/deliveries", summary: "Read the delivery log, newest first"}, s.listDeliveries)
 	post(s, route{id: "replayWebhookDelivery", path: one + "/deliveries/{sequence}/replay", summary: "Send one event again, by its sequence"}, s.replayDelivery)
-	plainAction(s, route{id: "replayFailedWebhooks", path: one + "/replay", summary: "Send again all that failed"}, s.Webhooks.ReplayFailed)
-}
-
-// plainAction adds a change whose result is its answer.
-func plainAction[ID ~string, In, Out any](s *server, r route, act func(context.Context, ID, In) (Out, error)) {
-	post(s, r, func(ctx context.Context, in request[In]) (answer[Out], error) {
-		out, err := act(ctx, ID(in.ID), in.Body)
-
-		return answer[Out]{Body: out}, err
-	})
+	post(s, route{id: "replayFailedWebhooks", path: one + "/replay", summary: "Send again all that failed"}, onID(s.Webhooks.ReplayFailed))
 }
 
 func (s *server) createEndpoint(ctx context.Context, in request[webhook.EndpointInput]) (answer[webhook.Endpoint], error) {
@@ -54,7 +46,7 @@ type deletedEndpointJSON struct {
 	Deleted bool               `json:"deleted"`
 }
 
-func (s *server) deleteEndpoint(ctx context.Context, id webhook.EndpointID, in webhook.Remark) (deletedEndpointJSON, error) {
+func (s *server) deleteEndpoint(ctx context.Context, id webhook.EndpointID, in ops.Remark) (deletedEndpointJSON, error) {
 	return deletedEndpointJSON{ID: id, Deleted: true}, s.Webhooks.Delete(ctx, id, in)
 }
 
@@ -67,7 +59,7 @@ func (s *server) listDeliveries(ctx context.Context, q *deliveryQuery) (list[web
 	return asList(s.Webhooks.Deliveries(ctx, webhook.EndpointID(q.ID), q.Status, q.Page()))
 }
 
-func (s *server) replayDelivery(ctx context.Context, in request[webhook.Remark]) (answer[webhook.Delivery], error) {
+func (s *server) replayDelivery(ctx context.Context, in request[ops.Remark]) (answer[webhook.Delivery], error) {
 	sequence, err := strconv.ParseInt(in.Sub, 10, 64)
 	if err != nil {
 		return answer[webhook.Delivery]{}, &installment.Refusal{Kind: installment.Missing, Reason: "a delivery is named by its event's sequence, which is a number"}

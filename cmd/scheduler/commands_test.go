@@ -166,7 +166,7 @@ func TestACopyTakesOverHalfMadeTablesAndCountsEventsOn(t *testing.T) {
 		n.Get("/v1/events").Expect(http.StatusOK)
 		require.NoError(t, n.process.Stop())
 
-		execute(t, s.dsn, "DELETE FROM events")
+		execute(t, s.dsn, "DELETE FROM events; DELETE FROM feed_runs; UPDATE feed_head SET pruned = position") // as pruning leaves it
 		execute(t, dsn, "CREATE TABLE tranche_migrations (version BIGINT NOT NULL PRIMARY KEY)")
 		succeeds(t, "copy", "--from", s.dsn, "--to", dsn)
 

@@ -165,6 +165,11 @@ func TestPartitionsSpreadEvenlyAndAreHandedOverAtAStop(t *testing.T) {
 		c.nodes[1].Post(each.Path("cancel"), nil).Expect(http.StatusOK)
 	}
 
+	longest := c.nodes[0].MakePlan(object{"total": 100_000, "schedule": object{"start": "2090-01-01", "count": 1000, "interval": "day"}})
+	for _, n := range c.nodes {
+		n.Post("/v1/plans/"+longest.ID+"/pause", nil).Expect(http.StatusOK)
+	}
+
 	require.NoError(t, c.nodes[2].process.Stop())
 	require.Len(t, shares(c.nodes[0]), 2, "no lease is left to run out")
 	awaitShares(c.nodes[0], 8, 8)

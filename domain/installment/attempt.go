@@ -61,8 +61,8 @@ func (a *Attempt) Open() bool {
 	return a.Status == AttemptCharging || a.Status == AttemptPending || a.Status == AttemptUnknown
 }
 
-// Refundable is what the charge brought in and has not gone, or been asked, back.
-func (a *Attempt) Refundable() money.Amount {
+// refundable is what the charge brought in and has not gone, or been asked, back.
+func (a *Attempt) refundable() money.Amount {
 	if a.Status != AttemptSucceeded {
 		return 0
 	}

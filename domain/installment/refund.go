@@ -32,7 +32,7 @@ type Refund struct {
 func (i *Installment) Refundable() money.Amount {
 	var total money.Amount
 	for index := range i.Attempts {
-		total += i.Attempts[index].Refundable()
+		total += i.Attempts[index].refundable()
 	}
 
 	return total
@@ -57,7 +57,7 @@ func (i *Installment) Refund(step *Step, amount money.Amount, owedAgain bool) er
 	for index := len(i.Attempts) - 1; index >= 0 && amount > 0; index-- {
 		attempt := &i.Attempts[index]
 
-		part := min(amount, attempt.Refundable())
+		part := min(amount, attempt.refundable())
 		if part == 0 {
 			continue
 		}

@@ -12,7 +12,6 @@ import (
 
 	"github.com/sirupsen/logrus"
 
-	"github.com/tranche-billing/tranche/internal/audit"
 	"github.com/tranche-billing/tranche/internal/auth"
 	"github.com/tranche-billing/tranche/internal/books"
 	"github.com/tranche-billing/tranche/internal/config"
@@ -142,12 +141,10 @@ func (a *App) pauseIfAsked(ctx context.Context) error {
 		return err
 	}
 
-	return a.store.SetPaused(ctx, true, func(ctx context.Context) error {
-		return a.Books.Audit(ctx, audit.Entry{
-			At: a.clock.Now(), Who: "command line", Action: "collection.pause", Reason: "Started with --paused",
-			Before: `{"paused":false}`, After: `{"paused":true}`,
-		})
-	})
+	entry := ops.SwitchEntry(false, true, "Started with --paused")
+	entry.At, entry.Who = a.clock.Now(), "command line"
+
+	return a.store.SetPaused(ctx, true, func(ctx context.Context) error { return a.Books.Audit(ctx, entry) })
 }
 
 func (a *App) makeTraces(ctx context.Context) (err error) {

@@ -2,6 +2,8 @@ package app
 
 import (
 	"context"
+	"net"
+	"net/netip"
 
 	"github.com/labstack/echo/v4"
 	"github.com/labstack/echo/v4/middleware"
@@ -36,6 +38,7 @@ func (a *App) makeFaces(context.Context) error {
 	e := echo.New()
 	e.Use(correlate, a.measure, middleware.RecoverWithConfig(middleware.RecoverConfig{DisableStackAll: true, LogErrorFunc: a.logPanic}))
 
+	e.IPExtractor = clientAddress(a.options.Config.TrustedProxies)
 	a.Handler = e
 	system, log := a.Ops.System(a.store), a.options.Log
 
@@ -48,4 +51,15 @@ func (a *App) makeFaces(context.Context) error {
 		Ops: a.Ops, Reports: a.Reports, System: system, Auth: a.Auth, Log: log, Webhooks: a.Webhooks, Portal: a.Portal,
 		Imports: a.Imports, Payouts: a.Payouts, Config: a.options.Config,
 	})
+}
+
+// clientAddress believes X-Forwarded-For only as far as those proxies wrote it. Anyone can send the header.
+func clientAddress(proxies []netip.Prefix) echo.IPExtractor {
+	trust := []echo.TrustOption{echo.TrustLoopback(false), echo.TrustLinkLocal(false), echo.TrustPrivateNet(false)}
+
+	for _, proxy := range proxies {
+		trust = append(trust, echo.TrustIPRange(&net.IPNet{IP: proxy.Addr().AsSlice(), Mask: net.CIDRMask(proxy.Bits(), proxy.Addr().BitLen())}))
+	}
+
+	return echo.ExtractIPFromXFFHeader(trust...)
 }

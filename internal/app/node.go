@@ -20,13 +20,18 @@ const retention = 90 * 24 * time.Hour
 // maxActivations is twice what 1,024 charges in flight need. A payer is rarely wanted again soon.
 const maxActivations = 8192
 
+// maxPayloadBytes is near the most that a row holds. A reply from another node carries a plan
+// twice, before and after, and one of 1,000 installments is over a megabyte.
+const maxPayloadBytes = 14 << 20
+
 func (a *App) makeNode(context.Context) (err error) {
 	zone := a.options.Config.TimeZone
 
 	settings := runtime.Config{
 		Store: a.store, Tables: a.Books, Clock: a.clock, Partitions: protocol.Partitions, Retention: retention,
 		Logger: slog.New(logBridge{a.options.Log.WithFields(nil)}), OnTakeover: a.board.OnTakeover,
-		DrainTimeout: a.longestCall() + time.Second, LeaseTTL: a.options.Config.Lease, MaxActivations: maxActivations,
+		DrainTimeout: a.longestCall() + time.Second, LeaseTTL: a.options.Config.Lease,
+		MaxActivations: maxActivations, MaxPayloadBytes: maxPayloadBytes,
 		Kinds: []runtime.AnyKind{
 			monitor.Kind(monitor.Options{Gateways: a.board.Names(), Sweep: a.options.Config.Sweep}),
 			billing.Kind(billing.Options{Books: zone, Limits: a.board.Limits}),

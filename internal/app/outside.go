@@ -3,7 +3,7 @@ package app
 import (
 	"context"
 
-	"github.com/tranche-billing/tranche/actors/courier"
+	"github.com/tranche-billing/tranche/internal/courier"
 	"github.com/tranche-billing/tranche/internal/feed"
 	"github.com/tranche-billing/tranche/internal/mail"
 	"github.com/tranche-billing/tranche/internal/portal"

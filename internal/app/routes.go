@@ -7,7 +7,7 @@ import (
 
 	"github.com/sirupsen/logrus"
 
-	"github.com/tranche-billing/tranche/actors/courier"
+	"github.com/tranche-billing/tranche/internal/courier"
 	"github.com/tranche-billing/tranche/internal/feed"
 	"github.com/tranche-billing/tranche/internal/mail"
 	"github.com/tranche-billing/tranche/internal/portal"

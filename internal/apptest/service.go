@@ -19,7 +19,6 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/tranche-billing/tranche/internal/app"
-	"github.com/tranche-billing/tranche/internal/auth"
 	"github.com/tranche-billing/tranche/internal/books"
 	"github.com/tranche-billing/tranche/internal/config"
 	"github.com/tranche-billing/tranche/internal/gateway/fakegateway"
@@ -195,11 +194,6 @@ func (s *Service) Verify() {
 func (s *Service) Exec(statement string, values ...any) {
 	s.T.Helper()
 	require.NoError(s.T, s.App.DB.Write(s.T.Context(), func(_ context.Context, tx *gorm.DB) error { return tx.Exec(statement, values...).Error }))
-}
-
-// Context is an admin's, for calling operations directly.
-func (s *Service) Context() context.Context {
-	return auth.With(s.T.Context(), auth.Principal{ID: "key_test", Name: "test", Role: auth.Admin})
 }
 
 // Log is everything that the service has logged.

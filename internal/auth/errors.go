@@ -17,10 +17,10 @@ var ErrStale = errors.New("the user has been changed since that revision")
 
 // FieldError refuses an input, and names the field at fault.
 type FieldError struct {
-	Field, Cause string
+	Field, Reason string
 }
 
-func (e *FieldError) Error() string { return e.Field + ": " + e.Cause }
+func (e *FieldError) Error() string { return e.Field + ": " + e.Reason }
 
 func checkName(name string) error {
 	switch {

@@ -32,7 +32,7 @@ type PlanFilter struct {
 }
 
 func (f PlanFilter) apply(query *gorm.DB) *gorm.DB {
-	return where(where(query, "payer_id = ?", f.Payer), "external_id = ?", f.ExternalID)
+	return Where(Where(query, "payer_id = ?", f.Payer), "external_id = ?", f.ExternalID)
 }
 
 // ListPlans reads a page of plans, with their installments.
@@ -42,14 +42,14 @@ func (s *Store) ListPlans(ctx context.Context, f PlanFilter, paging Paging) (Pag
 			query = query.Table("plans" + s.Index("plans_by_payer"))
 		}
 
-		return where(f.apply(query), "status_now = ?", f.Status)
+		return Where(f.apply(query), "status_now = ?", f.Status)
 	})
 }
 
 // ListSchedules reads a page of recurring schedules.
 func (s *Store) ListSchedules(ctx context.Context, f PlanFilter, paging Paging) (Page[installment.Schedule], error) {
 	return list(ctx, s, paging, plain[installment.Schedule, scheduleRow], func(query *gorm.DB) *gorm.DB {
-		return where(f.apply(query), "status = ?", f.Status)
+		return Where(f.apply(query), "status = ?", f.Status)
 	})
 }
 
@@ -88,7 +88,7 @@ func (s *Store) ListMethods(ctx context.Context, f MethodFilter, paging Paging) 
 			query = query.Where("blocked_at > 0")
 		}
 
-		return where(query, "payer_id = ?", f.Payer)
+		return Where(query, "payer_id = ?", f.Payer)
 	})
 }
 
@@ -104,7 +104,7 @@ func list[T any, R actorRow](
 		// The ids come first, since an index alone can often give them.
 		var ids []string
 
-		query := where(filter(tx.Model(new(R))), beyond, paging.Cursor).Order(order).Limit(paging.Limit + 1)
+		query := Where(filter(tx.Model(new(R))), beyond, paging.Cursor).Order(order).Limit(paging.Limit + 1)
 		if err := query.Select("id").Scan(&ids).Error; err != nil {
 			return err
 		}
@@ -134,8 +134,8 @@ func plain[S any, R interface{ state() (S, error) }](_ *gorm.DB, rows []R) ([]S,
 	return states(rows, nil)
 }
 
-// where adds a condition unless its value is zero.
-func where[V comparable](query *gorm.DB, condition string, value V) *gorm.DB {
+// Where adds a condition unless its value is zero.
+func Where[V comparable](query *gorm.DB, condition string, value V) *gorm.DB {
 	var zero V
 	if value == zero {
 		return query
@@ -149,7 +149,7 @@ func NewestFirst[Row, T any](query *gorm.DB, paging Paging, id func(Row) string,
 	var rows []Row
 
 	limit := max(paging.Limit, 1)
-	if err := where(query, "id < ?", paging.Cursor).Order("id DESC").Limit(limit + 1).Find(&rows).Error; err != nil {
+	if err := Where(query, "id < ?", paging.Cursor).Order("id DESC").Limit(limit + 1).Find(&rows).Error; err != nil {
 		return page, err
 	}
 

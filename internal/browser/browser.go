@@ -50,14 +50,6 @@ func Open(t testing.TB, base string) *Page {
 	return page
 }
 
-// For returns the same tab, reporting to a subtest.
-func (p *Page) For(t testing.TB) *Page {
-	page := *p
-	page.t = t
-
-	return &page
-}
-
 func options(t testing.TB) []chromedp.ExecAllocatorOption {
 	t.Helper()
 

@@ -11,13 +11,8 @@ import (
 	"github.com/tranche-billing/tranche/internal/ops"
 )
 
-// Confirmation accepts an import that was held.
-type Confirmation struct {
-	Reason string `json:"reason,omitempty" doc:"Kept in the audit trail."`
-}
-
 // Confirm checks a held import against the books as they are now, and accepts it. It does not wait for it to finish.
-func (s *Service) Confirm(ctx context.Context, id string, input Confirmation) (Import, error) {
+func (s *Service) Confirm(ctx context.Context, id string, input ops.Remark) (Import, error) {
 	if _, err := auth.Require(ctx, auth.Operator); err != nil {
 		return Import{}, err
 	}

@@ -16,6 +16,7 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/internal/audit"
 	"github.com/tranche-billing/tranche/internal/auth"
 	"github.com/tranche-billing/tranche/internal/ops"
 	"github.com/tranche-billing/tranche/internal/sheet"
@@ -132,7 +133,8 @@ func create[Row importRow | chunkRow](ctx context.Context, s *Service, row *Row)
 func (s *Service) accept(ctx context.Context, result Result, from Status, reason string) error {
 	after, err := json.Marshal(result)
 
-	return errors.Join(err, s.setStatus(ctx, result.ID, from, Running), s.Ops.Record(ctx, "import.accept", result.ID, reason, string(after)))
+	return errors.Join(err, s.setStatus(ctx, result.ID, from, Running),
+		s.Ops.Record(ctx, audit.Entry{Action: "import.accept", Subject: result.ID, Reason: reason, After: string(after)}))
 }
 
 func (s *Service) setStatus(ctx context.Context, id string, from, to Status) error {

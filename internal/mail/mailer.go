@@ -15,9 +15,9 @@ import (
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
-	"github.com/tranche-billing/tranche/actors/courier"
 	"github.com/tranche-billing/tranche/internal/books"
 	"github.com/tranche-billing/tranche/internal/config"
+	"github.com/tranche-billing/tranche/internal/courier"
 	"github.com/tranche-billing/tranche/internal/feed"
 	"github.com/tranche-billing/tranche/internal/portal"
 	"github.com/tranche-billing/tranche/persistence"

@@ -43,15 +43,17 @@ func (s *Service) Audit(ctx context.Context, filter AuditFilter, paging books.Pa
 	})
 }
 
-// Record adds a line to the audit trail for a write that belongs to another package, in the
-// transaction of the context. after is JSON.
-func (s *Service) Record(ctx context.Context, action, subject, reason, after string) error {
+// Record adds a line to the audit trail for a write that no actor makes, in the transaction of the
+// context. It fills in who, the correlation id and, unless it is given, when.
+func (s *Service) Record(ctx context.Context, entry audit.Entry) error {
 	principal, err := auth.Require(ctx, auth.Operator)
-	if err = cmp.Or(err, CheckReason(reason)); err != nil {
+	if err = cmp.Or(err, CheckReason(entry.Reason)); err != nil {
 		return err
 	}
 
-	return s.parts.Books.Audit(ctx, audit.Entry{
-		At: s.Now(), Who: principal.Name, Action: action, Subject: subject, Reason: reason, After: after, CorrelationID: runtime.CorrelationID(ctx),
-	})
+	if entry.Who, entry.CorrelationID = principal.Name, runtime.CorrelationID(ctx); entry.At.IsZero() {
+		entry.At = s.Now()
+	}
+
+	return s.parts.Books.Audit(ctx, entry)
 }

@@ -67,8 +67,7 @@ func createOne[I any](ctx context.Context, s *Service, action string, input I, p
 // create inserts the good drafts in one transaction, with their first ledger entries, a wake-up
 // for their monitors and the answer for the idempotency key.
 func create[I any](ctx context.Context, s *Service, action string, input I, prepare func() ([]draft, error)) ([]made, error) {
-	principal, err := auth.Require(ctx, auth.Operator)
-	if err != nil {
+	if _, err := auth.Require(ctx, auth.Operator); err != nil {
 		return nil, err
 	}
 
@@ -88,7 +87,7 @@ func create[I any](ctx context.Context, s *Service, action string, input I, prep
 		// Another request may take an external id between the look and the insert. The next look sees it.
 		for range 3 {
 			err = s.parts.Books.Write(ctx, func(ctx context.Context) error {
-				if results, err = s.insert(ctx, drafts, audit.Entry{Who: principal.Name, Action: action}); err != nil {
+				if results, err = s.insert(ctx, drafts, action); err != nil {
 					return err
 				}
 
@@ -107,7 +106,7 @@ func create[I any](ctx context.Context, s *Service, action string, input I, prep
 	})
 }
 
-func (s *Service) insert(ctx context.Context, drafts []draft, entry audit.Entry) ([]made, error) {
+func (s *Service) insert(ctx context.Context, drafts []draft, action string) ([]made, error) {
 	var externalIDs []string
 
 	for _, d := range drafts {
@@ -131,7 +130,7 @@ func (s *Service) insert(ctx context.Context, drafts []draft, entry audit.Entry)
 		if existing, used := taken[plan.ExternalID]; d.problems != nil {
 			results[index].Problems = d.problems
 		} else if used && plan.ExternalID != "" {
-			results[index].Refusal = alreadyUsed(existing, entry.Action)
+			results[index].Refusal = alreadyUsed(existing, action)
 		} else {
 			taken[plan.ExternalID], results[index].Book = plan.ID, d.book
 			opening.Payers, opening.Methods = append(opening.Payers, d.payer), append(opening.Methods, d.method)
@@ -144,7 +143,7 @@ func (s *Service) insert(ctx context.Context, drafts []draft, entry audit.Entry)
 		return results, nil
 	}
 
-	return results, errors.Join(s.open(ctx, opening), s.auditOpening(ctx, entry, opening.Books))
+	return results, errors.Join(s.open(ctx, opening), s.auditOpening(ctx, action, opening.Books))
 }
 
 func alreadyUsed(plan installment.PlanID, action string) *installment.Refusal {
@@ -203,9 +202,9 @@ func wakesOf(opened []installment.Book) map[int][]installment.Wake {
 }
 
 // auditOpening writes one line for a request, however many plans it made.
-func (s *Service) auditOpening(ctx context.Context, entry audit.Entry, opened []installment.Book) error {
+func (s *Service) auditOpening(ctx context.Context, action string, opened []installment.Book) error {
 	first, last := opened[0].Plan, opened[len(opened)-1].Plan
-	entry.At, entry.CorrelationID = s.Now(), runtime.CorrelationID(ctx)
+	entry := audit.Entry{Action: action}
 	entry.After = fmt.Sprintf(`{"plans":%d,"first":%q,"last":%q}`, len(opened), first.ID, last.ID)
 
 	if len(opened) == 1 {
@@ -213,5 +212,5 @@ func (s *Service) auditOpening(ctx context.Context, entry audit.Entry, opened []
 		entry.After = fmt.Sprintf(`{"total":%d,"currency":%q,"installments":%d}`, first.Total, first.Currency, first.Count)
 	}
 
-	return s.parts.Books.Audit(ctx, entry)
+	return s.Record(ctx, entry)
 }

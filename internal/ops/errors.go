@@ -57,7 +57,7 @@ func Classify(err error) (Class, []FieldError) {
 	}
 
 	if field, ok := errors.AsType[*auth.FieldError](err); ok {
-		return BadInput, []FieldError{{Field: field.Field, Reason: field.Cause}}
+		return BadInput, []FieldError{{Field: field.Field, Reason: field.Reason}}
 	}
 
 	if refusal, ok := errors.AsType[*installment.Refusal](err); ok {

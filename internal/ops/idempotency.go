@@ -27,6 +27,13 @@ func KeyOf(ctx context.Context) string {
 	return key
 }
 
+// Answered reports whether the context's idempotency key has been used, so that a write under it only replays.
+func (s *Service) Answered(ctx context.Context) bool {
+	receipt, _ := s.parts.Books.Receipt(ctx, hash(KeyOf(ctx)))
+
+	return receipt != nil
+}
+
 // claimOf hashes the request as it was understood, so spacing and the order of fields do not matter.
 func claimOf[I any](ctx context.Context, action, target string, input I) (protocol.Claim, error) {
 	key := KeyOf(ctx)

@@ -103,13 +103,8 @@ func (p People) MakeKey(ctx context.Context, input KeyInput) (MadeKey, error) {
 	return made, nil
 }
 
-// RevokeInput revokes an API key.
-type RevokeInput struct {
-	Reason string `json:"reason,omitempty" doc:"Kept in the audit trail."`
-}
-
 // RevokeKey stops an API key on every node.
-func (p People) RevokeKey(ctx context.Context, id string, input RevokeInput) (auth.Key, error) {
+func (p People) RevokeKey(ctx context.Context, id string, input Remark) (auth.Key, error) {
 	return administer(ctx, p.service, "key.revoke", id, input.Reason, input, func(ctx context.Context) (auth.Key, error) {
 		return p.auth.RevokeKey(ctx, id, input.Reason)
 	})

@@ -40,8 +40,7 @@ type ScheduleInput struct {
 
 // CreateSchedule makes a recurring schedule.
 func (s *Service) CreateSchedule(ctx context.Context, input ScheduleInput) (installment.Schedule, error) {
-	principal, err := auth.Require(ctx, auth.Operator)
-	if err != nil {
+	if _, err := auth.Require(ctx, auth.Operator); err != nil {
 		return installment.Schedule{}, err
 	}
 
@@ -58,9 +57,9 @@ func (s *Service) CreateSchedule(ctx context.Context, input ScheduleInput) (inst
 			return schedule, err
 		}
 
-		return schedule, s.parts.Books.Audit(ctx, audit.Entry{
-			At: s.Now(), Who: principal.Name, Action: "schedule.create", Subject: string(schedule.ID), Payer: string(schedule.Payer),
-			After: fmt.Sprintf(`{"amount":%d,"currency":%q}`, schedule.Amount, schedule.Currency), CorrelationID: runtime.CorrelationID(ctx),
+		return schedule, s.Record(ctx, audit.Entry{
+			Action: "schedule.create", Subject: string(schedule.ID), Payer: string(schedule.Payer),
+			After: fmt.Sprintf(`{"amount":%d,"currency":%q}`, schedule.Amount, schedule.Currency),
 		})
 	})
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/tranche-billing/tranche/domain/installment"
 	"github.com/tranche-billing/tranche/internal/audit"
-	"github.com/tranche-billing/tranche/internal/auth"
 	"github.com/tranche-billing/tranche/internal/books"
 	"github.com/tranche-billing/tranche/runtime"
 )
@@ -52,7 +51,7 @@ func (y System) DeadLetters(ctx context.Context, paging books.Paging) (books.Pag
 			letters, page.Next = letters[:limit], strconv.FormatInt(letters[limit-1].Seq, 10)
 		}
 		for _, letter := range letters {
-			page.Items = append(page.Items, DeadLetter{letter.Seq, letter.Envelope.To, letter.Envelope.Name, letter.Reason, letter.At.UTC()})
+			page.Items = append(page.Items, DeadLetter{letter.Seq, letter.Envelope.To, letter.Envelope.Message, letter.Reason, letter.At.UTC()})
 		}
 
 		return page, err
@@ -76,26 +75,20 @@ func (y System) DeadLetter(ctx context.Context, id string) (DeadLetter, error) {
 
 var errNoDeadLetter = refuse(installment.Missing, "there is no such dead letter: it may have been dealt with")
 
-// DeadLetterInput deals with a dead letter.
-type DeadLetterInput struct {
-	Reason string `json:"reason,omitempty" doc:"Kept in the audit trail."`
-}
-
 // Redeliver sends a dead letter to its actor again. It is for admins.
-func (y System) Redeliver(ctx context.Context, id string, input DeadLetterInput) (DeadLetter, error) {
+func (y System) Redeliver(ctx context.Context, id string, input Remark) (DeadLetter, error) {
 	defer y.service.parts.Node.Nudge()
 
 	return y.remove(ctx, "dead_letter.redeliver", id, input, true)
 }
 
 // Discard deletes a dead letter. It is for admins.
-func (y System) Discard(ctx context.Context, id string, input DeadLetterInput) (DeadLetter, error) {
+func (y System) Discard(ctx context.Context, id string, input Remark) (DeadLetter, error) {
 	return y.remove(ctx, "dead_letter.discard", id, input, false)
 }
 
-func (y System) remove(ctx context.Context, action, id string, input DeadLetterInput, redeliver bool) (DeadLetter, error) {
+func (y System) remove(ctx context.Context, action, id string, input Remark, redeliver bool) (DeadLetter, error) {
 	return administer(ctx, y.service, action, id, input.Reason, input, func(ctx context.Context) (DeadLetter, error) {
-		admin, _ := auth.Require(ctx, auth.Admin)
 
 		letter, err := y.DeadLetter(ctx, id)
 		if err != nil {
@@ -109,9 +102,9 @@ func (y System) remove(ctx context.Context, action, id string, input DeadLetterI
 			return letter, errNoDeadLetter
 		}
 
-		return letter, y.service.parts.Books.Audit(ctx, audit.Entry{
-			At: y.service.Now(), Who: admin.Name, Action: action, Subject: letter.To.ID, Reason: input.Reason,
-			Before: fmt.Sprintf(`{"id":%d,"message":%q}`, letter.ID, letter.Message), CorrelationID: runtime.CorrelationID(ctx),
+		return letter, y.service.Record(ctx, audit.Entry{
+			Action: action, Subject: letter.To.ID, Reason: input.Reason,
+			Before: fmt.Sprintf(`{"id":%d,"message":%q}`, letter.ID, letter.Message),
 		})
 	})
 }
@@ -165,4 +158,9 @@ func numbered(paging books.Paging) (cursor int64, limit int, err error) {
 	}
 
 	return cursor, min(cmp.Or(max(paging.Limit, 0), DefaultLimit), MaxLimit), nil
+}
+
+// Stats are this node's counters.
+func (s *Service) Stats(ctx context.Context) (runtime.Stats, error) {
+	return read(ctx, func() (runtime.Stats, error) { return s.parts.Node.Stats(), nil })
 }

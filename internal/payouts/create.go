@@ -16,6 +16,7 @@ import (
 
 	"github.com/tranche-billing/tranche/domain/calendar"
 	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/internal/audit"
 	"github.com/tranche-billing/tranche/internal/auth"
 	"github.com/tranche-billing/tranche/internal/gateway"
 	"github.com/tranche-billing/tranche/internal/ops"
@@ -156,7 +157,7 @@ func (s *Service) store(ctx context.Context, m *matching, fingerprint string, re
 
 		return m.Payout, errors.Join(err,
 			s.DB.Read(ctx).Create(&payoutRow{ID: m.ID, Fingerprint: fingerprint, Summary: summary}).Error,
-			s.Ops.Record(ctx, "payout.match", m.ID, request.Reason, string(summary)))
+			s.Ops.Record(ctx, audit.Entry{Action: "payout.match", Subject: m.ID, Reason: request.Reason, After: string(summary)}))
 	})
 }
 

@@ -6,17 +6,13 @@ import (
 
 	"gorm.io/gorm"
 
+	"github.com/tranche-billing/tranche/internal/audit"
 	"github.com/tranche-billing/tranche/internal/auth"
 	"github.com/tranche-billing/tranche/internal/ops"
 )
 
-// Deletion takes a payout away.
-type Deletion struct {
-	Reason string `json:"reason,omitempty" doc:"Kept in the audit trail."`
-}
-
 // Delete forgets a payout and its differences, as after a wrong file. The statement can then be matched afresh.
-func (s *Service) Delete(ctx context.Context, id string, input Deletion) (Payout, error) {
+func (s *Service) Delete(ctx context.Context, id string, input ops.Remark) (Payout, error) {
 	if _, err := auth.Require(ctx, auth.Operator); err != nil {
 		return Payout{}, err
 	}
@@ -27,7 +23,8 @@ func (s *Service) Delete(ctx context.Context, id string, input Deletion) (Payout
 			return payout, err
 		}
 
-		return payout, errors.Join(s.DB.Read(ctx).Delete(&payoutRow{ID: id}).Error, s.Ops.Record(ctx, "payout.delete", id, input.Reason, ""))
+		return payout, errors.Join(s.DB.Read(ctx).Delete(&payoutRow{ID: id}).Error,
+			s.Ops.Record(ctx, audit.Entry{Action: "payout.delete", Subject: id, Reason: input.Reason}))
 	})
 
 	for through, more := rowsPerStatement, true; err == nil && more; through += rowsPerStatement {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/tranche-billing/tranche/internal/audit"
 	"github.com/tranche-billing/tranche/internal/ops"
 	"github.com/tranche-billing/tranche/internal/reports"
 )
@@ -54,7 +55,7 @@ func (l Line) exception() reports.Exception {
 
 func (s *Service) dismiss(ctx context.Context, id, reason string) error {
 	_, err := ops.Once(ctx, s.Ops, "payout.dismiss", id, reason, func(ctx context.Context) (bool, error) {
-		return true, errors.Join(s.Ops.Record(ctx, "payout.dismiss", id, reason, ""),
+		return true, errors.Join(s.Ops.Record(ctx, audit.Entry{Action: "payout.dismiss", Subject: id, Reason: reason}),
 			s.DB.Read(ctx).Model(&Line{}).Where("movement = ?", id).Update("unsettled", false).Error)
 	})
 

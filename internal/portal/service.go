@@ -12,7 +12,6 @@ import (
 	"github.com/tranche-billing/tranche/internal/books"
 	"github.com/tranche-billing/tranche/internal/gateway"
 	"github.com/tranche-billing/tranche/internal/ops"
-	"github.com/tranche-billing/tranche/runtime"
 )
 
 const maxLinkDays = 366
@@ -139,7 +138,7 @@ func change[I, A any](
 ) (A, error) {
 	var none A
 
-	principal, err := auth.Require(ctx, auth.Operator)
+	_, err := auth.Require(ctx, auth.Operator)
 	if err = cmp.Or(err, ops.CheckReason(reason)); err != nil {
 		return none, err
 	}
@@ -151,17 +150,14 @@ func change[I, A any](
 			return none, refuse(installment.Conflict, "the payer was erased, so no link opens their page")
 		}
 
-		entry := audit.Entry{
-			At: s.parts.Ops.Now(), Who: principal.Name, Action: action, Subject: string(payer), Payer: string(payer),
-			Reason: reason, CorrelationID: runtime.CorrelationID(ctx),
-		}
+		entry := audit.Entry{At: s.parts.Ops.Now(), Action: action, Subject: string(payer), Payer: string(payer), Reason: reason}
 
 		answer, err := work(ctx, &entry)
 		if err != nil {
 			return none, err
 		}
 
-		return answer, s.parts.Books.Audit(ctx, entry)
+		return answer, s.parts.Ops.Record(ctx, entry)
 	})
 }
 

@@ -115,7 +115,7 @@ func (s *Service) AgingRows(ctx context.Context, filter AgingFilter, paging book
 
 		var shares []share
 
-		err := matching(query, "currency", filter.Currency).Group("installment_id").Having("SUM(owed) <> 0").
+		err := books.Where(query, "currency = ?", filter.Currency).Group("installment_id").Having("SUM(owed) <> 0").
 			Order("installment_id").Limit(limitOf(paging) + 1).Scan(&shares).Error
 		if err == nil {
 			err = dateShares(tx, shares, asOf)
@@ -143,13 +143,4 @@ func dateShares(tx *gorm.DB, shares []share, asOf calendar.Date) error {
 	}
 
 	return err
-}
-
-// matching keeps to the rows with that value, unless it is empty.
-func matching[S ~string](query *gorm.DB, column string, value S) *gorm.DB {
-	if value == "" {
-		return query
-	}
-
-	return query.Where(column+" = ?", value)
 }

@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -13,10 +14,7 @@ import (
 	"github.com/tranche-billing/tranche/internal/auth"
 	"github.com/tranche-billing/tranche/internal/books"
 	"github.com/tranche-billing/tranche/internal/ops"
-	"github.com/tranche-billing/tranche/runtime"
 )
-
-const maxReasonLength = 1000
 
 // Closing is a month that was closed, and with it every earlier one.
 type Closing struct {
@@ -43,17 +41,13 @@ func (s *Service) Closings(ctx context.Context) ([]Closing, error) {
 // From then on, an entry for one of those days lands on the first open day.
 func (s *Service) CloseMonth(ctx context.Context, month, reason string) (Closing, error) {
 	principal, err := auth.Require(ctx, auth.Operator)
-	if err != nil {
+	if err = cmp.Or(err, ops.CheckReason(reason)); err != nil {
 		return Closing{}, err
 	}
 
 	period, err := ParseMonth(month)
 	if err != nil {
 		return Closing{}, err
-	}
-
-	if !isText(reason, maxReasonLength) {
-		return Closing{}, invalid("reason", "must be text of at most %d characters", maxReasonLength)
 	}
 
 	if period.To >= s.Date() {
@@ -68,9 +62,9 @@ func (s *Service) CloseMonth(ctx context.Context, month, reason string) (Closing
 			return Closing{}, err
 		}
 
-		return closingOf(closing), s.books.Audit(ctx, audit.Entry{
-			At: closing.At, Who: principal.Name, Action: action, Subject: month, Reason: reason,
-			Before: `{"status":"open"}`, After: `{"status":"closed"}`, CorrelationID: runtime.CorrelationID(ctx),
+		return closingOf(closing), s.ops.Record(ctx, audit.Entry{
+			At: closing.At, Action: action, Subject: month, Reason: reason,
+			Before: `{"status":"open"}`, After: `{"status":"closed"}`,
 		})
 	})
 }

@@ -45,8 +45,8 @@ func (s *Service) Act(ctx context.Context, input BulkInput) ([]BulkResult, error
 	switch {
 	case !slices.Contains(BulkActions(), input.Action):
 		return nil, invalid("action", "must be one of %v", BulkActions())
-	case len(input.IDs) == 0 || len(input.IDs) > maxLimit:
-		return nil, invalid("ids", "must name from 1 to %d exceptions", maxLimit)
+	case len(input.IDs) == 0 || len(input.IDs) > ops.MaxLimit:
+		return nil, invalid("ids", "must name from 1 to %d exceptions", ops.MaxLimit)
 	case len(slices.Compact(slices.Sorted(slices.Values(input.IDs)))) < len(input.IDs):
 		return nil, invalid("ids", "must name each exception once")
 	case (input.Action == ActionReschedule) != (input.DueDate != ""):

@@ -120,7 +120,7 @@ func (s *Service) firstTroubled(ctx context.Context, tx *gorm.DB, filter Excepti
 
 	query := tx.Table("("+s.troubledQuery()+") AS troubled").Where("("+order+") > (?, ?, ?)", after.First, after.Second, after.ID)
 
-	err := matching(matching(query, "kind", filter.Kind), "currency", filter.Currency).Order(order).Limit(limit).Pluck("id", &ids).Error
+	err := books.Where(books.Where(query, "kind = ?", filter.Kind), "currency = ?", filter.Currency).Order(order).Limit(limit).Pluck("id", &ids).Error
 	if err != nil {
 		return nil, err
 	}

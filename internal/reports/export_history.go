@@ -6,6 +6,7 @@ import (
 
 	"github.com/tranche-billing/tranche/internal/audit"
 	"github.com/tranche-billing/tranche/internal/books"
+	"github.com/tranche-billing/tranche/internal/ops"
 )
 
 func (s *Service) exportLedger(ctx context.Context, q *Query) (Table, error) {
@@ -27,23 +28,13 @@ func (s *Service) exportLedger(ctx context.Context, q *Query) (Table, error) {
 }
 
 func (s *Service) exportAudit(ctx context.Context, q *Query) (Table, error) {
-	filter := audit.Filter{Subject: q.Text("subject"), Plan: q.Text("plan_id"), Payer: q.Text("payer_id"), Who: q.Text("who"), Action: q.Text("action")}
-
 	period := q.Period()
-	if !period.From.IsZero() {
-		filter.From = period.From.At(0, s.zone)
+	filter := ops.AuditFilter{
+		Subject: q.Text("subject"), Plan: q.Text("plan_id"), Payer: q.Text("payer_id"), Who: q.Text("who"), Action: q.Text("action"),
+		From: period.From, To: period.To,
 	}
 
-	if !period.To.IsZero() {
-		filter.To = period.To.AddDays(1).At(0, s.zone)
-	}
-
-	return tableOf(func(paging books.Paging) (page books.Page[audit.Entry], err error) {
-		filter.Cursor, filter.Limit = paging.Cursor, paging.Limit
-		page.Items, page.Next, err = s.books.Trail(ctx, filter)
-
-		return page, err
-	}, func(r *record, e audit.Entry) {
+	return tableOf(filtered(ctx, s.ops.Audit, filter), func(r *record, e audit.Entry) {
 		r.time("at", e.At)
 		r.text("who", e.Who)
 		r.text("action", e.Action)

@@ -8,6 +8,7 @@ import (
 	"github.com/tranche-billing/tranche/domain/installment"
 	"github.com/tranche-billing/tranche/domain/money"
 	"github.com/tranche-billing/tranche/internal/books"
+	"github.com/tranche-billing/tranche/internal/ops"
 	"github.com/tranche-billing/tranche/internal/sheet"
 )
 
@@ -58,7 +59,7 @@ func tableOf[T any](list func(books.Paging) (books.Page[T], error), fill func(*r
 
 	fill(&blank, zero)
 
-	first, err := list(books.Paging{Limit: maxLimit})
+	first, err := list(books.Paging{Limit: ops.MaxLimit})
 
 	return Table{header: blank.headings, rows: func(write func(...sheet.Value) error) error {
 		var row record

@@ -107,7 +107,7 @@ func (f LedgerFilter) narrow(query *gorm.DB, cursor string) (*gorm.DB, error) {
 		}
 	}
 
-	return matching(matching(query, "kind", f.Kind), "currency", f.Currency), nil
+	return books.Where(books.Where(query, "kind = ?", f.Kind), "currency = ?", f.Currency), nil
 }
 
 var errCursor = invalid("cursor", "is not one that this list gave")

@@ -14,7 +14,6 @@ import (
 	"github.com/tranche-billing/tranche/internal/auth"
 	"github.com/tranche-billing/tranche/internal/books"
 	"github.com/tranche-billing/tranche/internal/ops"
-	"github.com/tranche-billing/tranche/runtime"
 )
 
 const maxNoteLength = 2000
@@ -53,9 +52,8 @@ func (s *Service) AddNote(ctx context.Context, id, text string) (exception Excep
 		// The trail is kept for ever, so the text, which may be personal, stays out of it.
 		subject, _, _ := strings.Cut(id, ":")
 
-		return e, s.books.Audit(ctx, audit.Entry{
-			At: note.At, Who: note.Who, Action: action, Subject: subject, Payer: string(e.Payer.ID), Plan: string(e.Plan),
-			CorrelationID: runtime.CorrelationID(ctx),
+		return e, s.ops.Record(ctx, audit.Entry{
+			At: note.At, Action: action, Subject: subject, Payer: string(e.Payer.ID), Plan: string(e.Plan),
 		})
 	})
 }

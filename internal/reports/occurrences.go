@@ -10,6 +10,7 @@ import (
 	"github.com/tranche-billing/tranche/domain/money"
 	"github.com/tranche-billing/tranche/domain/recurrence"
 	"github.com/tranche-billing/tranche/internal/books"
+	"github.com/tranche-billing/tranche/internal/ops"
 )
 
 // firing is what decides when a schedule fires. Most schedules share theirs with many others.
@@ -89,7 +90,7 @@ func capped(schedule installment.Schedule, count int) int {
 
 // walk visits every page of a list.
 func walk[T any](list func(books.Paging) (books.Page[T], error), visit func([]T) error) error {
-	for paging := (books.Paging{Limit: maxLimit}); ; {
+	for paging := (books.Paging{Limit: ops.MaxLimit}); ; {
 		page, err := list(paging)
 		if err != nil {
 			return err

@@ -110,11 +110,11 @@ func (q *Query) plan() installment.PlanID   { return installment.PlanID(q.Text("
 // Paging reads limit and cursor.
 func (q *Query) Paging() books.Paging {
 	return books.Paging{Cursor: q.Text("cursor"), Limit: parsed(q, "limit", func(text string) (int, error) {
-		if limit, err := strconv.Atoi(text); err == nil && limit >= 1 && limit <= maxLimit {
+		if limit, err := strconv.Atoi(text); err == nil && limit >= 1 && limit <= ops.MaxLimit {
 			return limit, nil
 		}
 
-		return 0, fmt.Errorf("must be a whole number from 1 to %d", maxLimit)
+		return 0, fmt.Errorf("must be a whole number from 1 to %d", ops.MaxLimit)
 	})}
 }
 

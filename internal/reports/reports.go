@@ -10,6 +10,7 @@ import (
 	"maps"
 	"time"
 
+	"golang.org/x/sync/semaphore"
 	"gorm.io/gorm"
 
 	"github.com/tranche-billing/tranche/domain/calendar"
@@ -21,10 +22,8 @@ import (
 	"github.com/tranche-billing/tranche/persistence"
 )
 
-const (
-	defaultLimit = 100
-	maxLimit     = 1000
-)
+// reportsAtOnce leaves half of the connections for reading to the actors.
+const reportsAtOnce = 8
 
 // Options are what a [Service] needs besides the books.
 type Options struct {
@@ -45,6 +44,7 @@ type Service struct {
 	now      func() time.Time
 	zone     *time.Location
 	accounts config.Accounts
+	running  *semaphore.Weighted
 
 	exporters  map[string]exporter
 	sources    []Source
@@ -54,23 +54,27 @@ type Service struct {
 // New returns the reports on those books.
 func New(db *persistence.DB, store *books.Store, options Options) *Service {
 	s := &Service{db: db, books: store, ops: options.Ops, now: options.Now, zone: options.Zone, accounts: options.Accounts}
+	s.running = semaphore.NewWeighted(reportsAtOnce)
 	s.sources = []Source{s.unmatchedCharges, s.blockedMethods}
 	s.dismissers, s.exporters = map[ExceptionKind]Dismisser{}, maps.Clone(exporters)
 
 	return s
 }
 
-// Zone is the zone whose days the reports use.
-func (s *Service) Zone() *time.Location { return s.zone }
-
-// Date is today in that zone.
+// Date is today in the books' zone.
 func (s *Service) Date() calendar.Date { return calendar.DateOf(s.now(), s.zone) }
 
 // read runs a viewer's report on one view of the books, so that its figures agree with each other.
+// A report must not call it again.
 func read[T any](ctx context.Context, s *Service, report func(context.Context, *gorm.DB) (T, error)) (result T, err error) {
 	if _, err := auth.Require(ctx, auth.Viewer); err != nil {
 		return result, err
 	}
+
+	if err := s.running.Acquire(ctx, 1); err != nil {
+		return result, err
+	}
+	defer s.running.Release(1)
 
 	err = s.db.Snapshot(ctx, func(ctx context.Context, tx *gorm.DB) (err error) {
 		result, err = report(ctx, tx)
@@ -89,10 +93,10 @@ func (s *Service) startOf(day calendar.Date) int64 { return day.At(0, s.zone).Un
 
 func limitOf(paging books.Paging) int {
 	if paging.Limit <= 0 {
-		return defaultLimit
+		return ops.DefaultLimit
 	}
 
-	return min(paging.Limit, maxLimit)
+	return min(paging.Limit, ops.MaxLimit)
 }
 
 // pageOf takes up to one item more than the limit, which shows that another page follows.

@@ -6,7 +6,6 @@ import (
 	"io"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -185,10 +184,10 @@ func TestTheHeaderChoosesAmongLayouts(t *testing.T) {
 	assert.Equal(t, []string{"fee"}, reader.Ignored())
 
 	err = reader.Each(t.Context(), func(row *Row) error {
-		row.Reject(gross, fmt.Sprint(row.Amount(gross, row.Currency(currency)), " at ", row.Time(created, time.UTC).Format(time.RFC3339)))
+		row.Reject(gross, fmt.Sprint(row.Amount(gross, row.Currency(currency)), " on ", row.Date(created)))
 		return nil
 	})
-	assert.EqualError(t, err, "line 2, column gross: -2500 at 2027-04-03T23:59:01Z")
+	assert.EqualError(t, err, "line 2, column gross: -2500 on 2027-04-03")
 	assert.ErrorIs(t, reader.Each(t.Context(), func(*Row) error { return io.ErrClosedPipe }), io.ErrClosedPipe)
 
 	cancelled, cancel := context.WithCancel(t.Context())

@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -100,33 +99,17 @@ func (r *Row) Amount(column Column, currency money.Currency) money.Amount {
 
 // Date gives a date as it is written, whatever time follows it.
 func (r *Row) Date(column Column) calendar.Date {
-	text, order, ok := r.dateText(column)
+	cell, ok := r.cell(column)
 	if !ok {
 		return 0
 	}
-	date, err := order.ParseDate(text)
+	order, ok := decide(r, column, orderOption, r.reader.options.DateOrder, &r.reader.orders, typed.DateOrderOf)
+	if !ok {
+		return 0
+	}
+	date, err := order.ParseDate(cmp.Or(cell.asDate, cell.text))
 	r.failOrAsk(column, err, orderOption)
 	return date
-}
-
-// Time gives a date and time as an instant in UTC. With no offset of its own it is in the zone.
-func (r *Row) Time(column Column, zone *time.Location) time.Time {
-	text, order, ok := r.dateText(column)
-	if !ok {
-		return time.Time{}
-	}
-	instant, err := order.ParseTime(text, zone)
-	r.failOrAsk(column, err, orderOption)
-	return instant
-}
-
-func (r *Row) dateText(column Column) (string, typed.DateOrder, bool) {
-	cell, ok := r.cell(column)
-	if !ok {
-		return "", "", false
-	}
-	order, ok := decide(r, column, orderOption, r.reader.options.DateOrder, &r.reader.orders, typed.DateOrderOf)
-	return cmp.Or(cell.asDate, cell.text), order, ok
 }
 
 func (r *Row) cell(column Column) (cell, bool) {

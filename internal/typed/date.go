@@ -3,7 +3,6 @@ package typed
 import (
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/tranche-billing/tranche/domain/calendar"
 )
@@ -44,49 +43,30 @@ func DateOrderOf(text string) DateOrder {
 
 // ParseDate reads a date that is written in this order. If a time follows, the date is still the one written.
 func (o DateOrder) ParseDate(text string) (calendar.Date, error) {
-	date, _, err := o.parse(text)
-	return date, err
-}
-
-// ParseTime reads a date and time as an instant in UTC. With no offset of its own it is in the
-// zone, and with no time it is the start of the day.
-func (o DateOrder) ParseTime(text string, zone *time.Location) (time.Time, error) {
-	date, clock, err := o.parse(text)
-	if err != nil {
-		return time.Time{}, err
-	}
-	if clock.zone != nil {
-		zone = clock.zone
-	}
-	return date.At(clock.at, zone).Add(clock.seconds), nil
-}
-
-func (o DateOrder) parse(text string) (calendar.Date, clock, error) {
-	day, clockText := splitClock(text)
-	clock, ok := parseClock(clockText)
+	day, clock := splitClock(text)
 	parts := splitDate(day)
 	dayFirst, monthFirst := parts.read(DayFirst), parts.read(MonthFirst)
 
 	var date calendar.Date
 	switch {
 	case len(day) == len("46480") && allDigits(day):
-		return 0, clock, fmt.Errorf("%q is not a real date, but may be a spreadsheet's count of days: format its column as dates", text)
-	case !ok || dayFirst.IsZero() && monthFirst.IsZero():
-		return 0, clock, fmt.Errorf("%.40q is not a real date from %s to %s, such as 2027-01-31", text, calendar.MinDate, calendar.MaxDate)
+		return 0, fmt.Errorf("%q is not a real date, but may be a spreadsheet's count of days: format its column as dates", text)
+	case !isClock(clock) || dayFirst.IsZero() && monthFirst.IsZero():
+		return 0, fmt.Errorf("%.40q is not a real date from %s to %s, such as 2027-01-31", text, calendar.MinDate, calendar.MaxDate)
 	case o == DayFirst:
 		date = dayFirst
 	case o == MonthFirst:
 		date = monthFirst
 	case parts.mayStartWithYear:
-		return 0, clock, &AmbiguousError{text, "a date that starts with its year", "one that ends with it"}
+		return 0, &AmbiguousError{text, "a date that starts with its year", "one that ends with it"}
 	case dayFirst.IsZero() || monthFirst.IsZero() || dayFirst == monthFirst:
 		date = max(dayFirst, monthFirst)
 	default:
-		return 0, clock, &AmbiguousError{text, dayFirst.Format("2 January 2006"), monthFirst.Format("2 January 2006")}
+		return 0, &AmbiguousError{text, dayFirst.Format("2 January 2006"), monthFirst.Format("2 January 2006")}
 	}
 
 	if date.IsZero() {
-		return 0, clock, fmt.Errorf("%q is not a date in %s order", text, o)
+		return 0, fmt.Errorf("%q is not a date in %s order", text, o)
 	}
-	return date, clock, nil
+	return date, nil
 }

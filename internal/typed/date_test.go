@@ -2,7 +2,6 @@ package typed_test
 
 import (
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -51,19 +50,19 @@ func TestOnlyADateWithOneReadingShowsAnOrder(t *testing.T) {
 	assert.ErrorContains(t, err, "not a date in mdy order")
 }
 
-func TestTimesAreInTheirOwnOffsetOrTheZone(t *testing.T) {
-	for text, want := range map[string]string{
-		"2027-04-25":                   "2027-04-24T22:00:00Z",
-		"2027-04-25 09:30:15":          "2027-04-25T07:30:15Z",
-		"2027-04-25T09:30:15.250Z":     "2027-04-25T09:30:15Z",
-		"2027-04-25 09:30 UTC":         "2027-04-25T09:30:00Z",
-		"2027-04-25 09:30:00 -0530":    "2027-04-25T15:00:00Z",
-		"25/04/2027 12:05 am":          "2027-04-24T22:05:00Z",
-		"Apr 25, 2027, 12:05\u202fPM ": "2027-04-25T10:05:00Z",
+func TestADateIsTheOneWrittenWhateverTimeFollows(t *testing.T) {
+	for _, text := range []string{
+		"2027-04-25", "2027-04-25 09:30:15", "2027-04-25T09:30:15.250Z", "2027-04-25 09:30 UTC",
+		"2027-04-25 23:30:00 -0530", "25/04/2027 12:05 am", "Apr 25, 2027, 12:05\u202fPM ",
 	} {
-		got, err := typed.DayFirst.ParseTime(text, calendar.Zone("Europe/Paris").Location())
+		got, err := typed.DayFirst.ParseDate(text)
 		assert.NoError(t, err, text)
-		assert.Equal(t, want, got.Format(time.RFC3339), text)
+		assert.Equal(t, "2027-04-25", got.String(), text)
+	}
+
+	for _, text := range []string{"2027-04-25 24:00", "2027-04-25 13:00 pm", "2027-04-25 09:60"} {
+		_, err := typed.DayFirst.ParseDate(text)
+		assert.Error(t, err, text)
 	}
 }
 

@@ -19,44 +19,6 @@ import (
 // maxReplayed bounds the deliveries that one call replays.
 const maxReplayed = 10_000
 
-// Endpoints reads a page of endpoints, by id.
-func (s *Service) Endpoints(ctx context.Context, paging books.Paging) (page books.Page[Endpoint], err error) {
-	if _, err := auth.Require(ctx, auth.Viewer); err != nil {
-		return page, err
-	}
-
-	var rows []endpointRow
-
-	if err = s.parts.DB.Read(ctx).Order("id").Find(&rows).Error; paging.Descending {
-		slices.Reverse(rows)
-	}
-
-	for _, row := range rows {
-		order := cmp.Compare(string(row.ID), paging.Cursor)
-
-		switch {
-		case paging.Cursor != "" && (order == 0 || order > 0 == paging.Descending):
-		case len(page.Items) == cmp.Or(paging.Limit, maxEndpoints):
-			page.Next = string(page.Items[len(page.Items)-1].ID)
-		default:
-			page.Items = append(page.Items, row.endpoint())
-		}
-	}
-
-	return page, err
-}
-
-// Endpoint reads one endpoint.
-func (s *Service) Endpoint(ctx context.Context, id EndpointID) (Endpoint, error) {
-	if _, err := auth.Require(ctx, auth.Viewer); err != nil {
-		return Endpoint{}, err
-	}
-
-	row, err := needEndpoint(s.parts.DB.Read(ctx), id)
-
-	return row.endpoint(), err
-}
-
 // Deliveries reads a page of an endpoint's log, newest first. An empty status matches all.
 func (s *Service) Deliveries(ctx context.Context, id EndpointID, status DeliveryStatus, paging books.Paging) (page books.Page[Delivery], err error) {
 	if _, err := s.Endpoint(ctx, id); err != nil {
@@ -96,15 +58,6 @@ func (s *Service) Deliveries(ctx context.Context, id EndpointID, status Delivery
 	return page, err
 }
 
-// Delivery reads the delivery of one event, by its sequence.
-func (s *Service) Delivery(ctx context.Context, id EndpointID, sequence feed.Position) (Delivery, error) {
-	if _, err := s.Endpoint(ctx, id); err != nil {
-		return Delivery{}, err
-	}
-
-	return needDelivery(s.parts.DB.Read(ctx), id, sequence)
-}
-
 func needDelivery(tx *gorm.DB, id EndpointID, sequence feed.Position) (Delivery, error) {
 	var row deliveryRow
 
@@ -117,9 +70,9 @@ func needDelivery(tx *gorm.DB, id EndpointID, sequence feed.Position) (Delivery,
 }
 
 // Replay sends one event again, under the same id and with a fresh set of retries.
-func (s *Service) Replay(ctx context.Context, id EndpointID, sequence feed.Position, input Remark) (Delivery, error) {
+func (s *Service) Replay(ctx context.Context, id EndpointID, sequence feed.Position, input ops.Remark) (Delivery, error) {
 	target := struct {
-		Remark
+		ops.Remark
 		Sequence feed.Position
 	}{input, sequence}
 
@@ -139,7 +92,7 @@ type Replayed struct {
 }
 
 // ReplayFailed sends again the events that have used their retries.
-func (s *Service) ReplayFailed(ctx context.Context, id EndpointID, input Remark) (Replayed, error) {
+func (s *Service) ReplayFailed(ctx context.Context, id EndpointID, input ops.Remark) (Replayed, error) {
 	return change(ctx, s, auth.Operator, "replay_failed", id, input, func(tx *gorm.DB, row *endpointRow) (Replayed, error) {
 		var failed []feed.Position
 

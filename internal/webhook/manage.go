@@ -30,7 +30,7 @@ const (
 
 // EndpointInput asks for an endpoint.
 type EndpointInput struct {
-	Remark
+	ops.Remark
 	URL         string   `json:"url" example:"https://example.com/hooks/tranche"`
 	Description string   `json:"description,omitempty"`
 	Types       []string `json:"types,omitempty" doc:"Types of event, or families such as installment.*. All by default."`
@@ -72,7 +72,7 @@ func (s *Service) Create(ctx context.Context, input EndpointInput) (Endpoint, er
 
 // EndpointUpdate sets what is given.
 type EndpointUpdate struct {
-	Remark
+	ops.Remark
 	URL         *string   `json:"url,omitempty"`
 	Description *string   `json:"description,omitempty"`
 	Types       *[]string `json:"types,omitempty" doc:"An empty list means every type."`
@@ -109,7 +109,7 @@ func (s *Service) Update(ctx context.Context, id EndpointID, input EndpointUpdat
 }
 
 // Rotate gives an endpoint a new secret, which is in the answer. For a day, requests are signed with the old one too.
-func (s *Service) Rotate(ctx context.Context, id EndpointID, input Remark) (Endpoint, error) {
+func (s *Service) Rotate(ctx context.Context, id EndpointID, input ops.Remark) (Endpoint, error) {
 	endpoint, err := change(ctx, s, auth.Admin, "rotate_secret", id, input, func(tx *gorm.DB, row *endpointRow) (Endpoint, error) {
 		row.Secret, row.OldSecret, row.OldSecretUntil = newSecret(), row.Secret, instantOf(s.parts.Ops.Now().Add(oldSecretKept))
 
@@ -120,7 +120,7 @@ func (s *Service) Rotate(ctx context.Context, id EndpointID, input Remark) (Endp
 }
 
 // Delete removes an endpoint. Its log goes later, in small steps.
-func (s *Service) Delete(ctx context.Context, id EndpointID, input Remark) error {
+func (s *Service) Delete(ctx context.Context, id EndpointID, input ops.Remark) error {
 	_, err := change(ctx, s, auth.Admin, "delete", id, input, func(tx *gorm.DB, row *endpointRow) (bool, error) {
 		*row = endpointRow{ID: id}
 

@@ -9,7 +9,7 @@ import (
 
 	"gorm.io/gorm"
 
-	"github.com/tranche-billing/tranche/actors/courier"
+	"github.com/tranche-billing/tranche/internal/courier"
 	"github.com/tranche-billing/tranche/internal/feed"
 	"github.com/tranche-billing/tranche/internal/outbound"
 	"github.com/tranche-billing/tranche/persistence"

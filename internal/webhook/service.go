@@ -1,6 +1,7 @@
 package webhook
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -9,10 +10,10 @@ import (
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
-	"github.com/tranche-billing/tranche/actors/courier"
 	"github.com/tranche-billing/tranche/domain/installment"
 	"github.com/tranche-billing/tranche/internal/audit"
 	"github.com/tranche-billing/tranche/internal/auth"
+	"github.com/tranche-billing/tranche/internal/courier"
 	"github.com/tranche-billing/tranche/internal/ops"
 	"github.com/tranche-billing/tranche/persistence"
 	"github.com/tranche-billing/tranche/runtime"
@@ -34,28 +35,15 @@ type Service struct{ parts Parts }
 // NewService returns the operations on those parts.
 func NewService(parts Parts) *Service { return &Service{parts: parts} }
 
-// Remark is what every change may carry.
-type Remark struct {
-	Reason string `json:"reason,omitempty" doc:"Kept in the audit trail."`
-}
-
-func (r Remark) remark() Remark { return r }
-
-type remarked interface{ remark() Remark }
-
 // change is the one path of every write: permission, idempotency, the work, its line in the audit
 // trail and word to the courier, in one commit. With no id, work fills in a new endpoint.
-func change[I remarked, A any](
+func change[I ops.Remarked, A any](
 	ctx context.Context, s *Service, role auth.Role, action string, id EndpointID, input I, work func(*gorm.DB, *endpointRow) (A, error),
 ) (A, error) {
 	var none A
 
-	principal, err := auth.Require(ctx, role)
-	if err != nil {
-		return none, err
-	}
-
-	if err := ops.CheckReason(input.remark().Reason); err != nil {
+	_, err := auth.Require(ctx, role)
+	if err = cmp.Or(err, ops.CheckReason(input.Why())); err != nil {
 		return none, err
 	}
 
@@ -65,9 +53,7 @@ func change[I remarked, A any](
 
 	return ops.Once(ctx, s.parts.Ops, action, string(id), input, func(ctx context.Context) (A, error) {
 		tx := s.parts.DB.Read(ctx)
-		entry := audit.Entry{
-			At: s.parts.Ops.Now(), Who: principal.Name, Action: action, Reason: input.remark().Reason, CorrelationID: runtime.CorrelationID(ctx),
-		}
+		entry := audit.Entry{Action: action, Reason: input.Why()}
 
 		var row endpointRow
 
@@ -85,7 +71,7 @@ func change[I remarked, A any](
 		}
 
 		entry.Subject, entry.After = string(row.ID), row.summary()
-		if err := audit.Append(ctx, s.parts.DB, entry); err != nil {
+		if err := s.parts.Ops.Record(ctx, entry); err != nil {
 			return none, err
 		}
 

@@ -54,13 +54,6 @@ func Open(t testing.TB, dsn string) *Desk {
 	return d
 }
 
-// With returns a desk on the same books, with a clock of its own, that reports failures to t.
-func (d Desk) With(t require.TestingT) *Desk {
-	d.t = t
-
-	return &d
-}
-
 // Day reads a date that a test spelled out.
 func Day(text string) calendar.Date {
 	day, err := calendar.ParseDate(text)

@@ -5,7 +5,6 @@ package remote
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"maps"
 	"net/http"
@@ -89,9 +88,6 @@ func (h *Hub) Attach(handle *runtime.Handle) {
 func (h *Hub) Gateway(name string) *Gateway {
 	return h.find(func(each *Gateway) bool { return each.name == name })
 }
-
-// Roster returns the registered actors.
-func (h *Hub) Roster(ctx context.Context) (resource.Roster, error) { return h.manager.Roster(ctx) }
 
 func (h *Hub) find(matches func(*Gateway) bool) *Gateway {
 	if index := slices.IndexFunc(h.gateways, matches); index >= 0 {

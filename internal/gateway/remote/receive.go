@@ -11,9 +11,6 @@ import (
 	"github.com/tranche-billing/tranche/internal/hum"
 )
 
-// MaxBodyBytes is the largest message that an actor may send.
-const MaxBodyBytes = hum.MaxFrameBytes
-
 // Receipt is the outcome of an actor's message.
 type Receipt struct {
 	// Charge is set for a report on an installment, and Gateway is whose it is. Give it to billing

@@ -1,0 +1,30 @@
+package api
+
+import (
+	"cmp"
+	"reflect"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+)
+
+// schemaNames are for the types whose Go names say little outside their packages.
+var schemaNames = map[string]string{
+	"Address": "ActorAddress", "Found": "SearchResults", "Hit": "SearchHit", "Part": "PaymentPart", "Row": "ReportRow",
+	"Intent": "ChangeInput", "Remark": "ReasonInput", "Result": "ImportResult",
+	"MethodInput": "PaymentMethodInput", "MethodUpdate": "PaymentMethodUpdate", "MethodChangeInput": "PaymentMethodChangeInput",
+	"FetchRequest": "PayoutFetchInput", "Line": "PayoutLine", "Total": "PayoutTotal",
+	"Endpoint": "WebhookEndpoint", "EndpointInput": "WebhookEndpointInput", "EndpointUpdate": "WebhookEndpointUpdate",
+	"DeletedEndpoint": "DeletedWebhookEndpoint", "Delivery": "WebhookDelivery", "Try": "WebhookTry",
+}
+
+// schemaName drops the suffix of this package's shapes, and names a list after its items:
+// list[installmentJSON] is InstallmentList.
+func schemaName(t reflect.Type, hint string) string {
+	name, suffix := strings.ReplaceAll(huma.DefaultSchemaNamer(t, hint), "JSON", ""), ""
+	if item, isList := strings.CutPrefix(name, "List"); isList {
+		name, suffix = item, "List"
+	}
+
+	return cmp.Or(schemaNames[name], name) + suffix
+}
