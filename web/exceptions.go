@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 	"slices"
+	"sync"
 
 	"github.com/tranche-billing/tranche/internal/auth"
 	"github.com/tranche-billing/tranche/internal/reports"
@@ -46,8 +47,9 @@ func listExceptions(v *visit) error {
 		Kind: reports.ExceptionKind(v.QueryParam("kind")), Currency: f.currency("currency"), Order: reports.Order(f.text("order")),
 	}
 
+	queue := v.sizeQueue()
 	found, foundErr := v.reports.Exceptions(v.ctx, filter, v.paging())
-	totals, totalsErr := v.reports.ExceptionTotals(v.ctx)
+	totals, totalsErr := queue()
 	if err := errors.Join(foundErr, totalsErr); err != nil {
 		return err
 	}
@@ -78,6 +80,19 @@ func listExceptions(v *visit) error {
 	})
 
 	return v.show(page)
+}
+
+// sizeQueue starts on the queue's totals, which take as long as the rest of a page, and returns the wait for them.
+func (v *visit) sizeQueue() func() ([]reports.ExceptionTotal, error) {
+	totals := sync.OnceValues(func() ([]reports.ExceptionTotal, error) { return v.reports.ExceptionTotals(v.ctx) })
+
+	go func() {
+		defer func() { _ = recover() }() // the wait panics again, where it ends only the request
+
+		_, _ = totals()
+	}()
+
+	return totals
 }
 
 // kindTabs names the kinds that have something in the queue, and the one that is being shown.

@@ -31,8 +31,9 @@ func showToday(v *visit) error {
 		return err
 	}
 
+	queue := v.sizeQueue()
 	today, todayErr := v.reports.Today(v.ctx, date)
-	waiting, waitingErr := v.reports.ExceptionTotals(v.ctx)
+	waiting, waitingErr := queue()
 	gateways, gatewaysErr := v.ops.Gateways(v.ctx)
 	collection, collectionErr := v.ops.Collection(v.ctx)
 	if err := errors.Join(todayErr, waitingErr, gatewaysErr, collectionErr); err != nil {

@@ -110,7 +110,7 @@ func timePages(b *testing.B, n node) {
 		"/plans", "/plans?status=active", "/plans?status=completed", "/plans?status=cancelled", "/payers", "/audit",
 		"/search?q=payer+99999", "/search?q=nobody", "/search?q=p777@example.com", "/search?q=order-4242", "/search?q=120.00",
 		"/reports", "/reports/aging/days_31_60", "/reports/collections", "/reports/recovery", "/reports/forecast", "/reports/month-end", "/reports/journal",
-		"/reports/ledger", "/reports/ledger?kind=refund", "/reports/aging/total?currency=EUR",
+		"/reports/ledger", "/reports/ledger?currency=EUR", "/reports/aging/total?currency=EUR",
 	} {
 		b.Run(strings.ReplaceAll(path, "/", " "), func(b *testing.B) {
 			took := make([]time.Duration, 20)

@@ -12,7 +12,7 @@ import (
 )
 
 // manyMatches is where counting stops. So many are better found by walking in the order of ids than by sorting.
-const manyMatches = 30_000
+const manyMatches = 10_000
 
 // InstallmentFilter picks installments. A zero field matches all.
 type InstallmentFilter struct {
@@ -79,7 +79,7 @@ func (s *Store) ListInstallments(ctx context.Context, f InstallmentFilter, pagin
 // narrowest picks the index with the fewest matches, by counting them: no planner knows that one
 // currency has five rows and another a million.
 func (s *Store) narrowest(ctx context.Context, conditions []condition) (string, error) {
-	best, fewest := primaryKey, manyMatches+1
+	best, fewest := s.primaryKey("installments"), manyMatches+1
 
 	for _, c := range conditions {
 		if c.inOrder && len(conditions) == 1 {

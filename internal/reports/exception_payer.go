@@ -1,13 +1,13 @@
 package reports
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"slices"
-	"time"
 
 	"github.com/tranche-billing/tranche/domain/installment"
 	"github.com/tranche-billing/tranche/domain/money"
+	"github.com/tranche-billing/tranche/internal/books"
 )
 
 // unmatchedCharges is the [Source] of charges at a gateway that match no installment.
@@ -52,32 +52,40 @@ func (s *Service) unmatched(payer installment.PayerID, stray installment.Stray) 
 // blockedMethods is the [Source] of blocked payment methods on which something is, or will be, owed.
 // One that is used in several currencies is listed once, under the largest amount.
 func (s *Service) blockedMethods(ctx context.Context) ([]Exception, error) {
-	type blocked struct {
-		ID          installment.MethodID
-		PayerID     installment.PayerID
-		BlockedAt   int64
-		BlockedCode string
-		Currency    money.Currency
-		Amount      exact
+	uses, err := s.books.BlockedUses(ctx)
+
+	var (
+		all   []Exception
+		sums  adder
+		owed  = map[books.BlockedUse]*money.Amount{}
+		place = map[installment.MethodID]int{}
+	)
+
+	for _, use := range uses {
+		amount := exact(use.Amount)
+		if use.Amount = 0; owed[use] == nil {
+			owed[use] = new(money.Amount)
+		}
+
+		sums.add(owed[use], amount)
+
+		if _, listed := place[use.Method]; !listed {
+			place[use.Method], all = len(all), append(all, s.blocked(use))
+		}
+
+		if e := &all[place[use.Method]]; *owed[use] > e.Amount || *owed[use] == e.Amount && use.Currency < e.Currency {
+			e.Amount, e.Currency = *owed[use], use.Currency
+		}
 	}
 
-	var rows []blocked
+	return all, cmp.Or(err, sums.err)
+}
 
-	methods := "SELECT m.id, m.payer_id, m.blocked_at, m.blocked_code, p.currency, %s AS amount FROM payment_methods m" +
-		s.books.Index("payment_methods_blocked") + s.books.ThenJoin() + "%s ON p.payer_id = m.payer_id AND p.method_id = m.id WHERE m.blocked_at > 0"
-
-	err := s.db.Read(ctx).Raw("SELECT id, payer_id, blocked_at, blocked_code, currency, SUM(amount) AS amount FROM (" +
-		fmt.Sprintf(methods, "p.balance", "plans p"+s.books.Index("plans_by_payer")) + " AND p.status <> 'cancelled' UNION ALL " +
-		fmt.Sprintf(methods, "p.amount", "schedules p") + " AND p.status = 'active'" +
-		") AS uses GROUP BY 1, 2, 3, 4, 5 HAVING SUM(amount) > 0 ORDER BY 1, 6 DESC, 5").Scan(&rows).Error
-
-	return each(slices.CompactFunc(rows, func(a, b blocked) bool { return a.ID == b.ID }), func(m blocked) Exception {
-		return Exception{
-			ID: string(m.ID), Kind: KindBlockedMethod, Amount: money.Amount(m.Amount), Currency: m.Currency,
-			Since: s.dayOf(time.UnixMicro(m.BlockedAt)), Payer: Party{ID: m.PayerID}, Method: m.ID,
-			Reason:  fmt.Sprintf("A decline blocked this payment method (%s), so nothing more is charged to it.", inWords(m.BlockedCode)),
-			Next:    "Ask the payer for another, or unblock it if their bank has cleared it.",
-			Actions: []Action{ActionReplaceMethod, ActionUnblock},
-		}
-	}), err
+func (s *Service) blocked(use books.BlockedUse) Exception {
+	return Exception{
+		ID: string(use.Method), Kind: KindBlockedMethod, Since: s.dayOf(use.BlockedAt), Payer: Party{ID: use.Payer}, Method: use.Method,
+		Reason:  "A decline blocked this payment method (" + inWords(use.Code) + "), so nothing more is charged to it.",
+		Next:    "Ask the payer for another, or unblock it if their bank has cleared it.",
+		Actions: []Action{ActionReplaceMethod, ActionUnblock},
+	}
 }

@@ -108,3 +108,15 @@ func TestANoteIsAuditedAndGoesWithItsPayersDetails(t *testing.T) {
 		assert.Empty(t, must(s.Notes(viewer, id)))
 	})
 }
+
+func TestABlockedMethodIsListedOnceUnderTheCurrencyInWhichMostIsOwed(t *testing.T) {
+	onEachStore(t, func(t *testing.T, d *bookstest.Desk, s *reports.Service) {
+		d.Plan("Ada", "USD", 600, "2026-02-01")
+		d.Plan("Ada", "EUR", 1000, "2026-02-01")
+		d.Do(d.Plan("Ada", "USD", 500, "2026-01-01"), charge(1, bookstest.Blocks("stolen_card")))
+
+		blocked := all(s.Exceptions, reports.ExceptionFilter{Kind: reports.KindBlockedMethod})
+		require.Len(t, blocked, 1)
+		assert.Equal(t, "$11.00", blocked[0].Currency.Format(blocked[0].Amount))
+	})
+}

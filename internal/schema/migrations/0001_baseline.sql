@@ -44,7 +44,7 @@ CREATE TABLE payment_methods (
   created_at    BIGINT NOT NULL
 ) {{clustered}};
 CREATE INDEX payment_methods_by_payer ON payment_methods (payer_id);
-CREATE INDEX payment_methods_blocked ON payment_methods (blocked_at){{if .SQLite}} WHERE blocked_at > 0{{end}};
+CREATE INDEX payment_methods_blocked ON payment_methods (blocked_at, payer_id, blocked_code){{if .SQLite}} WHERE blocked_at > 0{{end}};
 
 -- status is active, paused or cancelled. balance and cancelled (a count) sum up the plan's installments,
 -- in the commit that changes one, and status_now says from them what installment.Book.Status says.
