@@ -1,40 +1,60 @@
 package books
 
 import (
+	"maps"
 	"slices"
+	"strings"
 
 	"gorm.io/gorm"
 
 	"github.com/tranche-billing/tranche/domain/installment"
 )
 
-// stalePlans are those whose sums over their installments a commit has to make again.
-type stalePlans struct{ balance, cancelled []installment.PlanID }
+// plansPerStatement is small because each row goes through the cases of all.
+const plansPerStatement = 64
+
+// planSums is what a commit adds to the sums that plans keep over their installments. Summing them
+// afresh would cost a long plan its length, and a planner with old statistics the whole table.
+type planSums struct{ balance, cancelled additions }
+
+type additions map[installment.PlanID]int64
 
 // notice takes an installment's change. Before is nil for a new one.
-func (s *stalePlans) notice(before, after *installment.Installment) {
-	if before == nil || before.Balance != after.Balance {
-		s.balance = append(s.balance, after.Plan)
+func (s *planSums) notice(before, after *installment.Installment) {
+	if s.balance == nil {
+		s.balance, s.cancelled = additions{}, additions{}
 	}
 
-	if was := before != nil && before.Status() == installment.Cancelled; was != (after.Status() == installment.Cancelled) {
-		s.cancelled = append(s.cancelled, after.Plan)
+	if s.add(after, 1); before != nil {
+		s.add(before, -1)
 	}
 }
 
-func (s *stalePlans) write(tx *gorm.DB) error {
-	if err := sumUp(tx, s.balance, "balance", "SUM(balance)"); err != nil {
+func (s *planSums) add(i *installment.Installment, sign int64) {
+	if s.balance[i.Plan] += sign * int64(i.Balance); i.Status() == installment.Cancelled {
+		s.cancelled[i.Plan] += sign
+	}
+}
+
+func (s *planSums) write(tx *gorm.DB) error {
+	if err := s.balance.addTo(tx, "balance"); err != nil {
 		return err
 	}
 
-	return sumUp(tx, s.cancelled, "cancelled", "SUM(status = 'cancelled')")
+	return s.cancelled.addTo(tx, "cancelled")
 }
 
-func sumUp(tx *gorm.DB, plans []installment.PlanID, column, sum string) error {
-	statement := "UPDATE plans SET " + column + " = (SELECT " + sum + " FROM installments WHERE plan_id = plans.id) WHERE id IN ?"
+func (a additions) addTo(tx *gorm.DB, column string) error {
+	maps.DeleteFunc(a, func(_ installment.PlanID, amount int64) bool { return amount == 0 })
 
-	for chunk := range slices.Chunk(slices.Compact(slices.Sorted(slices.Values(plans))), chunkSize(tx)) {
-		if err := tx.Exec(statement, chunk).Error; err != nil {
+	for plans := range slices.Chunk(slices.Sorted(maps.Keys(a)), plansPerStatement) {
+		values := make([]any, 0, 2*len(plans)+1)
+		for _, plan := range plans {
+			values = append(values, string(plan), a[plan])
+		}
+
+		cases := strings.Repeat(" WHEN ? THEN ?", len(plans))
+		if err := tx.Exec("UPDATE plans SET "+column+" = "+column+" + CASE id"+cases+" END WHERE id IN ?", append(values, plans)...).Error; err != nil {
 			return err
 		}
 	}

@@ -26,7 +26,7 @@ type batch struct {
 	installments table[installmentRow]
 	schedules    table[scheduleRow]
 
-	stale    stalePlans
+	sums     planSums
 	attempts []attemptRow
 	counts   map[installment.Status]int64
 	entries  []installment.Entry
@@ -50,7 +50,7 @@ func (s *Store) Save(ctx context.Context, changes []runtime.Change, records []an
 			}
 
 			b.installment(before, after, change.From, change.To)
-			b.stale.notice(before, after)
+			b.sums.notice(before, after)
 		case *installment.Plan:
 			before, _ := change.Before.(*installment.Plan)
 			b.mentionPayments(before, after)
@@ -130,7 +130,7 @@ func (s *Store) write(ctx context.Context, b *batch) error {
 		}
 
 		for _, write := range []func(*gorm.DB) error{
-			b.plans.write, b.installments.write, b.stale.write, b.schedules.write, b.writeAttempts, b.writeMentions,
+			b.plans.write, b.installments.write, b.sums.write, b.schedules.write, b.writeAttempts, b.writeMentions,
 			func(tx *gorm.DB) error { return appendEvents(tx, b.events) },
 			func(tx *gorm.DB) error { return insert(tx, b.receipts) },
 			b.erase,
