@@ -74,10 +74,13 @@ func (d *demo) openSchedules(ctx context.Context) error {
 	lines := []string{"0 9 1 * *", "0 9 15 * *", "0 9 * * 1", "0 9 L * *"}
 
 	for number := range schedules {
-		c := customerNumber(900 + number)
+		c, line := customerNumber(900+number), lines[number%len(lines)]
+		if c.settlesLater() {
+			line = lines[0]
+		}
 
 		_, err := client.Post[client.Empty](ctx, d.api, "/v1/schedules", ops.ScheduleInput{
-			ExternalID: fmt.Sprint("membership-", 100+number), Cron: lines[number%len(lines)],
+			ExternalID: fmt.Sprint("membership-", 100+number), Cron: line,
 			Amount: money.Amount(4900 + 5000*d.dice.IntN(5)), Currency: c.currency, Payer: c.payer, Method: c.method,
 		})
 		if err != nil {
@@ -113,17 +116,23 @@ func (d *demo) planFor(number int, day calendar.Date) ops.PlanInput {
 		Schedule: ops.DatesInput{Start: day.AddDays(d.dice.IntN(stepDays)).String(), Count: new(3 + 3*d.dice.IntN(4)), Interval: terms.Month},
 	}
 
-	switch number % 7 {
-	case 0:
+	switch {
+	case c.settlesLater():
+		input.Schedule.Start = nextFirst(day).String()
+	case number%7 == 0:
 		input.Schedule.Interval, input.Schedule.IntervalCount = terms.Week, new(2)
-	case 1:
+	case number%7 == 1:
 		input.Schedule.Start, input.Interest = day.AddDays(30).String(), &ops.InterestInput{AnnualRate: "9.99"}
-	case 2:
+	case number%7 == 2:
 		input.DownPayment, input.Schedule.Start = input.Total/5, day.AddDays(30).String()
 	}
 
 	return input
 }
+
+// nextFirst is the first of the next month. Bank debits run together then: each is polled for days,
+// and on every day they would make most of the history's commits.
+func nextFirst(day calendar.Date) calendar.Date { return day.EndOfMonth().AddDays(1) }
 
 // takeCalls makes one of each common change. As on a real day, some are refused, which changes nothing.
 func (d *demo) takeCalls(ctx context.Context, plans []plan) {

@@ -79,3 +79,8 @@ func (c customer) paying(token installment.Token, kind installment.MethodKind) c
 
 	return c
 }
+
+// settlesLater is true of a payer whose bank debits are pending for days, and then paid.
+func (c customer) settlesLater() bool {
+	return strings.TrimRight(string(c.method.Token), "_0123456789") == string(sandbox.Pending)
+}
