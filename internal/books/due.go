@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"gorm.io/gorm"
-	"gorm.io/gorm/clause"
 
 	"github.com/tranche-billing/tranche/internal/protocol"
 )
@@ -85,32 +84,4 @@ func (s *Store) OldestWake(ctx context.Context, gateway string) (time.Time, erro
 	}
 
 	return oldest, nil
-}
-
-type watermarkRow struct {
-	Gateway  string `gorm:"primaryKey"`
-	ListedAt instant
-}
-
-func (watermarkRow) TableName() string { return "watermarks" }
-
-// Watermarks gives, for each gateway that the store has met, the moment before which it knows every charge.
-func (s *Store) Watermarks(ctx context.Context) (map[string]time.Time, error) {
-	var rows []watermarkRow
-
-	err := s.db.Read(ctx).Find(&rows).Error
-
-	marks := make(map[string]time.Time, len(rows))
-	for _, row := range rows {
-		marks[row.Gateway] = row.ListedAt.time()
-	}
-
-	return marks, err
-}
-
-// SetWatermark records when a finished listing of a gateway's charges began.
-func (s *Store) SetWatermark(ctx context.Context, gateway string, at time.Time) error {
-	return s.db.Write(ctx, func(_ context.Context, tx *gorm.DB) error {
-		return tx.Clauses(clause.OnConflict{UpdateAll: true}).Create(&watermarkRow{Gateway: gateway, ListedAt: instantOf(at)}).Error
-	})
 }

@@ -202,8 +202,10 @@ func (s *store) Watermarks(context.Context) (map[string]time.Time, error) {
 	return maps.Clone(s.watermarks), nil
 }
 
-func (s *store) SetWatermark(_ context.Context, gateway string, at time.Time) error {
-	s.watermarks[gateway] = at
+func (s *store) MoveWatermark(_ context.Context, gateway string, from, to time.Time) error {
+	if s.watermarks[gateway].Equal(from) {
+		s.watermarks[gateway] = to
+	}
 
 	return nil
 }

@@ -26,7 +26,7 @@ type Books interface {
 	Items(ctx context.Context, ids []installment.ID) ([]books.Item, error)
 	OldestWake(ctx context.Context, gateway string) (time.Time, error)
 	Watermarks(ctx context.Context) (map[string]time.Time, error)
-	SetWatermark(ctx context.Context, gateway string, at time.Time) error
+	MoveWatermark(ctx context.Context, gateway string, from, to time.Time) error
 }
 
 // Board holds one line for each configured gateway.

@@ -32,7 +32,7 @@ func (b *Board) Meet(ctx context.Context) error {
 
 	for name, l := range b.lines {
 		if _, met := marks[name]; !met {
-			if err := b.books.SetWatermark(ctx, name, now); err != nil {
+			if err := b.books.MoveWatermark(ctx, name, time.Time{}, now); err != nil {
 				return err
 			}
 
@@ -177,5 +177,5 @@ func (b *Board) list(ctx context.Context, l *line) error {
 		return nil
 	}
 
-	return b.books.SetWatermark(ctx, l.name, began)
+	return b.books.MoveWatermark(ctx, l.name, mark, began)
 }

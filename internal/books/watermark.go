@@ -1,0 +1,42 @@
+package books
+
+import (
+	"context"
+	"time"
+
+	"gorm.io/gorm"
+)
+
+type watermarkRow struct {
+	Gateway  string `gorm:"primaryKey"`
+	ListedAt instant
+}
+
+func (watermarkRow) TableName() string { return "watermarks" }
+
+// Watermarks gives, for each gateway that the store has met, the moment before which it knows every charge.
+func (s *Store) Watermarks(ctx context.Context) (map[string]time.Time, error) {
+	var rows []watermarkRow
+
+	err := s.db.Read(ctx).Find(&rows).Error
+
+	marks := make(map[string]time.Time, len(rows))
+	for _, row := range rows {
+		marks[row.Gateway] = row.ListedAt.time()
+	}
+
+	return marks, err
+}
+
+// MoveWatermark records when a finished listing of a gateway's charges began. It does nothing unless the
+// mark is still the one that the listing started from, or zero for none: the database may have become an
+// older copy meanwhile, whose own mark says what it lacks.
+func (s *Store) MoveWatermark(ctx context.Context, gateway string, from, to time.Time) error {
+	return s.db.Write(ctx, func(_ context.Context, tx *gorm.DB) error {
+		if from.IsZero() {
+			return tx.Clauses(keepExisting).Create(&watermarkRow{Gateway: gateway, ListedAt: instantOf(to)}).Error
+		}
+
+		return tx.Exec("UPDATE watermarks SET listed_at = ? WHERE gateway = ? AND listed_at = ?", instantOf(to), gateway, instantOf(from)).Error
+	})
+}
