@@ -222,7 +222,8 @@ func TestChequesArePostedOnceAndAllOrNothing(t *testing.T) {
 	s.Advance("2027-05-01")
 	assert.Equal(t, []money.Amount{5000, 10000}, s.Charged())
 
-	upload(s, path+"?overpay=true", columns+"order-1,7.00,2027-04-30,wire\n")
+	upload(s, path+"?overpay=true", columns+"order-1,7.00,2027-04-30,wire 7\n")
+	assert.Equal(t, 1, upload(s, path+"?overpay=true", columns+"order-1,7.00,2027-04-30,Wire\u00a07\n").PaymentsUnchanged)
 	assert.EqualValues(t, 700, s.RereadPlan(plan).Overpaid)
 	s.Verify()
 }

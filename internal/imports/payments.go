@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -134,7 +135,7 @@ func (a *account) check(row *sheet.Row, p ImportedPayment, today calendar.Date, 
 	at := slices.IndexFunc(a.plan.Payments, p.sharesReference)
 	posted = slices.ContainsFunc(a.plan.Payments, p.is)
 
-	switch line := a.lines[p.Reference]; {
+	switch line := a.lines[spelling(p.Reference)]; {
 	case !row.OK():
 	case line != 0:
 		row.Reject(reference, fmt.Sprintf("line %d has this reference for the same plan", line))
@@ -146,17 +147,22 @@ func (a *account) check(row *sheet.Row, p ImportedPayment, today calendar.Date, 
 		row.Reject(amount, fmt.Sprintf("is more than the %s that is owed: set overpay to book the rest as overpaid", p.Currency.Format(max(a.owed, 0))))
 	}
 
-	a.lines[p.Reference] = row.Line
+	a.lines[spelling(p.Reference)] = row.Line
 
 	return posted
 }
 
+// spelling is the same for references that differ only in case and spaces, as when one was pasted and one typed.
+func spelling(reference string) string {
+	return strings.ToLower(strings.Join(strings.Fields(reference), ""))
+}
+
 func (p ImportedPayment) is(known installment.Payment) bool {
-	return known.Reference == p.Reference && known.Amount == p.Amount && known.Date == p.Date
+	return spelling(known.Reference) == spelling(p.Reference) && known.Amount == p.Amount && known.Date == p.Date
 }
 
 func (p ImportedPayment) sharesReference(known installment.Payment) bool {
-	return known.Reference == p.Reference && known.ReversedAt.IsZero()
+	return spelling(known.Reference) == spelling(p.Reference) && known.ReversedAt.IsZero()
 }
 
 // posted reports whether the plan has the payment now. It refuses one whose reference has been
