@@ -49,8 +49,10 @@ func listImports(v *visit) error {
 	}
 	v.paginate(&table, found.Next)
 
-	return v.show(ui.Page{Title: "Imports", Main: []ui.Block{table}, Actions: v.offer(auth.Operator,
-		ui.Link{Label: "Post cheques and wires", URL: "/imports/payments"}, ui.Link{Label: "Import plans", URL: "/imports/plans", Look: ui.Primary})})
+	changes := v.offer(auth.Operator,
+		ui.Link{Label: "Post cheques and wires", URL: "/imports/payments"}, ui.Link{Label: "Import plans", URL: "/imports/plans", Look: ui.Primary})
+
+	return v.show(ui.Page{Title: "Imports", Main: []ui.Block{table}, Actions: append(exportLinks("imports"), changes...)})
 }
 
 func (v *visit) checkFile(kind imports.Kind, title, columns string, more ...ui.Field) error {

@@ -45,8 +45,10 @@ func listPayouts(v *visit) error {
 	}
 	v.paginate(&table, found.Next)
 
-	return v.show(ui.Page{Title: "Payouts", Main: []ui.Block{table}, Actions: v.offer(auth.Operator,
-		ui.Link{Label: "Fetch from Stripe", URL: "/payouts/fetch"}, ui.Link{Label: "Match a file", URL: "/payouts/new", Look: ui.Primary})})
+	changes := v.offer(auth.Operator,
+		ui.Link{Label: "Fetch from Stripe", URL: "/payouts/fetch"}, ui.Link{Label: "Match a file", URL: "/payouts/new", Look: ui.Primary})
+
+	return v.show(ui.Page{Title: "Payouts", Main: []ui.Block{table}, Actions: append(exportLinks("payouts"), changes...)})
 }
 
 func payoutDays(payout payouts.Payout) string {

@@ -37,10 +37,12 @@ func showPeople(v *visit) error {
 		Lead:  "Viewers read. Operators also change plans and payments. Admins also manage access and the system.",
 		Main: []ui.Block{
 			ui.Section{
-				Title: "Users", Links: []ui.Link{{Label: "Add user", URL: "/people/users/new"}}, Blocks: []ui.Block{v.userTable(users)},
+				Title: "Users", Links: []ui.Link{exportLinks("users")[0], {Label: "Add user", URL: "/people/users/new"}},
+				Blocks: []ui.Block{v.userTable(users)},
 			},
 			ui.Section{
-				Title: "API keys", Links: []ui.Link{{Label: "Make key", URL: "/people/keys/new"}}, Blocks: []ui.Block{v.keyTable(keys)},
+				Title: "API keys", Links: []ui.Link{exportLinks("keys")[0], {Label: "Make key", URL: "/people/keys/new"}},
+				Blocks: []ui.Block{v.keyTable(keys)},
 			},
 		},
 	})

@@ -28,10 +28,15 @@ func showPlan(v *visit) error {
 		return err
 	}
 
+	next := v.nextChargeFact(book)
+	if method.IsBlocked() {
+		next.Value = nothing.Noted("Its payment method is blocked")
+	}
+
 	figures := ui.Figures{
 		fact("Total", plan.Currency.Format(plan.Total)),
 		factOf("Still owed", ui.Plain(plan.Currency.Format(book.Balance())).Noted(progress(book)+" paid")),
-		v.nextChargeFact(book),
+		next,
 	}
 	if overpaid := book.Overpaid(); overpaid > 0 {
 		figures = append(figures, fact("Overpaid", plan.Currency.Format(overpaid)))

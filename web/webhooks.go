@@ -41,7 +41,7 @@ func listEndpoints(v *visit) error {
 
 	return v.show(ui.Page{
 		Title: "Webhooks", Lead: "Signed events, tried again for three days.", Main: []ui.Block{table},
-		Actions: v.offer(auth.Admin, ui.Link{Label: "Add endpoint", URL: "/webhooks/new", Look: ui.Primary}),
+		Actions: append(exportLinks("webhook-endpoints"), v.offer(auth.Admin, ui.Link{Label: "Add endpoint", URL: "/webhooks/new", Look: ui.Primary})...),
 	})
 }
 
