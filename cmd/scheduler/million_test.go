@@ -85,7 +85,11 @@ func BenchmarkAMillionInstallments(b *testing.B) {
 			})
 			require.NoError(b, n.process.Stop())
 
+			// A start lists the gateway's recent charges, which is no part of a page's time.
 			n = s.start()
+			apptest.Eventually(b, func() (bool, any) {
+				return strings.Contains(string(n.Get("/v1/gateways").Body), `"healthy"`), "it is still checking"
+			})
 			timePages(b, n)
 			b.Run("export", func(b *testing.B) { timeExport(b, n) })
 			n.process.Kill()
@@ -113,7 +117,7 @@ func timePages(b *testing.B, n node) {
 		"/reports/ledger", "/reports/ledger?currency=EUR", "/reports/aging/total?currency=EUR",
 	} {
 		b.Run(strings.ReplaceAll(path, "/", " "), func(b *testing.B) {
-			took := make([]time.Duration, 20)
+			took := make([]time.Duration, 60)
 
 			for index := range took {
 				started := time.Now()

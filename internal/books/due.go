@@ -3,6 +3,8 @@ package books
 import (
 	"context"
 	"database/sql"
+	"fmt"
+	"strings"
 	"time"
 
 	"gorm.io/gorm"
@@ -68,20 +70,20 @@ func readDue(query *gorm.DB, page *protocol.DuePage) error {
 
 // OldestWake is the earliest moment at which an installment needs that gateway, or zero if none does.
 func (s *Store) OldestWake(ctx context.Context, gateway string) (time.Time, error) {
-	var oldest time.Time
+	var (
+		lanes  []string
+		oldest sql.NullInt64
+	)
 
+	// Each lane's first is one step into the index.
 	for partition := range protocol.Partitions {
-		for _, followUp := range []bool{false, true} {
-			page, err := s.Due(ctx, protocol.ReadDue{Partition: partition, Gateway: gateway, FollowUp: followUp, Limit: 1})
-			if err != nil {
-				return oldest, err
-			}
-
-			if !page.Next.IsZero() && (oldest.IsZero() || page.Next.Before(oldest)) {
-				oldest = page.Next
-			}
+		for followUp := range 2 {
+			lanes = append(lanes, fmt.Sprintf(`SELECT (SELECT wake_at FROM installments %s WHERE part = %d AND wake_gateway = @gateway
+				AND wake_follow_up = %d AND wake_at IS NOT NULL ORDER BY wake_at LIMIT 1) AS at`, s.Index("installments_by_wake"), partition, followUp))
 		}
 	}
 
-	return oldest, nil
+	err := s.db.Read(ctx).Raw("SELECT MIN(at) FROM ("+strings.Join(lanes, " UNION ALL ")+") AS lanes", sql.Named("gateway", gateway)).Scan(&oldest).Error
+
+	return instant(oldest.Int64).time(), err
 }
