@@ -36,6 +36,9 @@ type Options struct {
 
 	// MustExist refuses a missing file instead of creating it.
 	MustExist bool
+
+	// Throwaway does not wait for the disk, so a power cut can ruin the file. It is only for one that nobody needs afterwards.
+	Throwaway bool
 }
 
 // DB is an open database. It is safe for concurrent use.

@@ -1,6 +1,7 @@
 package persistence_test
 
 import (
+	"context"
 	"net"
 	"os"
 	"path/filepath"
@@ -8,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"gorm.io/gorm"
 
 	"github.com/tranche-billing/tranche/internal/testdb"
 	"github.com/tranche-billing/tranche/persistence"
@@ -96,4 +98,19 @@ func TestAFileIsExclusiveUnderAnyNameUntilClosed(t *testing.T) {
 	second, err := persistence.Open(t.Context(), path, exclusive)
 	require.NoError(t, err)
 	require.NoError(t, second.Close())
+}
+
+func TestOnlyAThrowawayFileSkipsTheWaitForTheDisk(t *testing.T) {
+	for throwaway, want := range map[bool]int{false: 2, true: 0} {
+		db, err := persistence.Open(t.Context(), testdb.SQLite(t), persistence.Options{Throwaway: throwaway})
+		require.NoError(t, err)
+
+		var synchronous int
+
+		require.NoError(t, db.Write(t.Context(), func(_ context.Context, tx *gorm.DB) error {
+			return tx.Raw("PRAGMA synchronous").Scan(&synchronous).Error
+		}))
+		require.Equal(t, want, synchronous)
+		require.NoError(t, db.Close())
+	}
 }

@@ -17,14 +17,20 @@ import (
 
 const sqliteReaders = 16
 
-var (
-	// Anything less than FULL can forget a commit in a power cut.
-	sqliteWriterPragmas = []string{
-		"journal_mode(WAL)", "synchronous(FULL)", "fullfsync(1)", "foreign_keys(1)", "temp_store(MEMORY)",
+// The values of SQLite's synchronous. Anything less than full can forget a commit in a power cut.
+const (
+	syncOff  = 0
+	syncFull = 2
+)
+
+func sqliteWriterPragmas(synchronous int) []string {
+	return []string{
+		"journal_mode(WAL)", fmt.Sprintf("synchronous(%d)", synchronous), "fullfsync(1)", "foreign_keys(1)", "temp_store(MEMORY)",
 		"cache_size(-49152)", "wal_autocheckpoint(4096)", "journal_size_limit(67108864)",
 	}
-	sqliteReaderPragmas = []string{"query_only(1)", "cache_size(-4096)"}
-)
+}
+
+var sqliteReaderPragmas = []string{"query_only(1)", "cache_size(-4096)"}
 
 type sqliteDialector struct{ sqlite.Dialector }
 
@@ -37,7 +43,7 @@ func openSQLite(ctx context.Context, name string, options Options) (*DB, error) 
 	}
 
 	db := &DB{dialect: SQLite, path: path}
-	db.openUnhurried = func() (*sql.DB, error) { return sqlitePool(path, sqliteWriterPragmas) }
+	db.openUnhurried = func() (*sql.DB, error) { return sqlitePool(path, sqliteWriterPragmas(syncFull)) }
 
 	if options.Exclusive {
 		if db.lock, err = lockFile(path); err != nil {
@@ -45,7 +51,7 @@ func openSQLite(ctx context.Context, name string, options Options) (*DB, error) 
 		}
 	}
 
-	if err := db.connectSQLite(ctx); err != nil {
+	if err := db.connectSQLite(ctx, options.Throwaway); err != nil {
 		_ = db.Close()
 		return nil, fmt.Errorf("cannot open %s: %w; name a SQLite file on a writable local disk", name, err)
 	}
@@ -93,13 +99,18 @@ func lockFile(path string) (*flock.Flock, error) {
 	return lock, nil
 }
 
-func (db *DB) connectSQLite(ctx context.Context) (err error) {
-	if db.writers, err = sqlitePool(db.path, sqliteWriterPragmas); err != nil {
+func (db *DB) connectSQLite(ctx context.Context, throwaway bool) (err error) {
+	synchronous := syncFull
+	if throwaway {
+		synchronous = syncOff
+	}
+
+	if db.writers, err = sqlitePool(db.path, sqliteWriterPragmas(synchronous)); err != nil {
 		return err
 	}
 
 	// Two processes that turn a new file to WAL together can each be told that it is busy.
-	if err = rerun(ctx, func() error { return translate(checkDurability(ctx, db.writers)) }); err != nil {
+	if err = rerun(ctx, func() error { return translate(checkDurability(ctx, db.writers, synchronous)) }); err != nil {
 		return err
 	}
 
@@ -122,9 +133,7 @@ func sqlitePool(path string, pragmas []string) (*sql.DB, error) {
 }
 
 // checkDurability reads the settings back, because SQLite ignores one that it cannot apply.
-func checkDurability(ctx context.Context, pool *sql.DB) error {
-	const full = 2
-
+func checkDurability(ctx context.Context, pool *sql.DB, wanted int) error {
 	var (
 		journal     string
 		synchronous int
@@ -134,8 +143,8 @@ func checkDurability(ctx context.Context, pool *sql.DB) error {
 		return err
 	}
 
-	if journal != "wal" || synchronous != full {
-		return fmt.Errorf("it has journal_mode %s and synchronous %d, not wal and %d", journal, synchronous, full)
+	if journal != "wal" || synchronous != wanted {
+		return fmt.Errorf("it has journal_mode %s and synchronous %d, not wal and %d", journal, synchronous, wanted)
 	}
 
 	return nil

@@ -41,6 +41,8 @@ type Options struct {
 	Paused bool
 	Log    *logrus.Logger
 
+	// Throwaway makes a test store on SQLite faster, and unable to survive a power cut. A live store ignores it.
+	Throwaway bool
 	// Sandbox is a test store's built-in gateway, for one that must outlive the node.
 	Sandbox *sandbox.Gateway
 	// Tune may change the runtime's settings.
@@ -90,7 +92,8 @@ func Open(ctx context.Context, options Options) (*App, error) {
 		return nil, err
 	}
 
-	if a.DB, err = persistence.Open(ctx, options.DSN, persistence.Options{Exclusive: true}); err != nil {
+	opening := persistence.Options{Exclusive: true, Throwaway: options.Throwaway && options.Mode == books.Test}
+	if a.DB, err = persistence.Open(ctx, options.DSN, opening); err != nil {
 		return nil, err
 	}
 

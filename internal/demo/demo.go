@@ -51,7 +51,7 @@ func Run(ctx context.Context, listener net.Listener, adminKey string, out io.Wri
 	d := &demo{out: out, api: client.Client{Key: adminKey}, dice: rand.New(rand.NewPCG(1, 2))}
 	d.clock.Store(runtime.NewManualClock(time.Now().UTC().Truncate(24*time.Hour).AddDate(0, 0, -historyDays)))
 	d.options = app.Options{
-		DSN: filepath.Join(folder, "demo.db"), Config: config.Default(), Mode: books.Test, AdminKey: adminKey,
+		DSN: filepath.Join(folder, "demo.db"), Config: config.Default(), Mode: books.Test, AdminKey: adminKey, Throwaway: true,
 		Clock: d.clock.Load(), Sandbox: sandbox.New(sandbox.Options{Now: d.now}), Log: logrus.New(),
 	}
 	d.options.Log.SetLevel(logrus.ErrorLevel)
