@@ -110,7 +110,8 @@ func timePages(b *testing.B, n node) {
 	for _, path := range []string{
 		"/v1/summary", "/", "/today/due", "/exceptions", "/installments", "/installments?status=failed", "/installments?from=" + today + "&to=" + today,
 		"/installments?currency=EUR", "/installments?currency=USD&status=unknown", "/installments?currency=USD&status=paid", "/installments?to=" + today,
-		"/installments?status=paid&from=" + today, "/v1/installments?status=paid,failed", "/v1/installments?gateway=other", "/v1/installments?attention=true",
+		"/installments?status=paid&from=" + today, "/installments?status=scheduled&to=" + today,
+		"/v1/installments?status=paid,failed", "/v1/installments?gateway=other", "/v1/installments?attention=true",
 		"/plans", "/plans?status=active", "/plans?status=completed", "/plans?status=cancelled", "/payers", "/audit",
 		"/search?q=payer+99999", "/search?q=nobody", "/search?q=p777@example.com", "/search?q=order-4242", "/search?q=120.00",
 		"/reports", "/reports/aging/days_31_60", "/reports/collections", "/reports/recovery", "/reports/forecast", "/reports/month-end", "/reports/journal",

@@ -9,6 +9,7 @@ import (
 	"github.com/tranche-billing/tranche/domain/calendar"
 	"github.com/tranche-billing/tranche/domain/installment"
 	"github.com/tranche-billing/tranche/domain/money"
+	"github.com/tranche-billing/tranche/persistence"
 )
 
 // manyMatches is where counting stops. So many are better found by walking in the order of ids than by sorting.
@@ -38,12 +39,14 @@ type condition struct {
 	values  []any
 }
 
-func (f InstallmentFilter) conditions() (all []condition) {
+func (f InstallmentFilter) conditions(dialect persistence.Dialect) (all []condition) {
 	add := func(given bool, index string, inOrder bool, sql string, values ...any) {
 		if given {
 			all = append(all, condition{"installments_" + index, inOrder, sql, values})
 		}
 	}
+
+	dated, dueTo := f.DueFrom != 0 || f.DueTo != 0, cmp.Or(f.DueTo, calendar.MaxDate)
 
 	add(f.Plan != "", "by_plan", true, "plan_id = ?", f.Plan)
 	add(f.Payer != "", "by_plan", false, "plan_id IN (SELECT id FROM plans WHERE payer_id = ?)", f.Payer)
@@ -53,14 +56,19 @@ func (f InstallmentFilter) conditions() (all []condition) {
 	add(len(f.Statuses) > 0, "by_status", len(f.Statuses) == 1, "status IN ?", f.Statuses)
 	add(f.Gateway != "", "by_gateway", true, "gateway = ?", f.Gateway)
 	add(f.Currency != "", "by_currency", true, "currency = ?", f.Currency)
-	add(f.DueFrom != 0 || f.DueTo != 0, "by_due_date", false, "due_date BETWEEN ? AND ?", f.DueFrom, cmp.Or(f.DueTo, calendar.MaxDate))
+	add(dated, "by_due_date", false, "due_date BETWEEN ? AND ?", f.DueFrom, dueTo)
+
+	// Much is paid and much is due in the future, but little is both. SQLite walks all that is paid
+	// fast enough to be spared an index that every charge changes.
+	add(dated && len(f.Statuses) > 0 && dialect == persistence.MySQL, "by_status_and_due_date", false,
+		"status IN ? AND due_date BETWEEN ? AND ?", f.Statuses, f.DueFrom, dueTo)
 
 	return all
 }
 
 // ListInstallments reads a page of installments.
 func (s *Store) ListInstallments(ctx context.Context, f InstallmentFilter, paging Paging) (Page[Item], error) {
-	conditions := f.conditions()
+	conditions := f.conditions(s.db.Dialect())
 
 	index, err := s.narrowest(ctx, conditions)
 	if err != nil {

@@ -67,6 +67,8 @@ func TestFiltersCombineWhicheverIndexServesThem(t *testing.T) {
 			{books.InstallmentFilter{Currency: "USD", Statuses: paid}, []installment.ID{first}},
 			{books.InstallmentFilter{Gateway: "other", Statuses: paid}, nil},
 			{books.InstallmentFilter{Gateway: bookstest.Gateway, DueFrom: february}, []installment.ID{euro, third, second}},
+			{books.InstallmentFilter{Statuses: paid, DueFrom: february}, []installment.ID{euro}},
+			{books.InstallmentFilter{Statuses: append(paid, installment.Scheduled), DueFrom: february, DueTo: february}, []installment.ID{euro, second}},
 			{books.InstallmentFilter{Payer: ada.ID, DueTo: february}, []installment.ID{second, first}},
 			{books.InstallmentFilter{Plan: dollars, Statuses: append(paid, installment.Failed)}, []installment.ID{first}},
 			{books.InstallmentFilter{Attention: true, Statuses: paid}, []installment.ID{euro}},

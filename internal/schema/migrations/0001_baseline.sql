@@ -120,6 +120,7 @@ CREATE INDEX installments_by_currency ON installments (currency, id, due_date);
 CREATE INDEX installments_by_gateway ON installments (gateway, id, due_date, currency);
 CREATE INDEX installments_by_plan ON installments (plan_id);
 CREATE INDEX installments_by_due_date ON installments (due_date);
+{{if not .SQLite}}CREATE INDEX installments_by_status_and_due_date ON installments (status, due_date);{{end}}
 CREATE INDEX installments_by_collection ON installments (collect_at);
 CREATE INDEX installments_by_face_value ON installments (face_value, currency, due_date);
 CREATE INDEX installments_in_trouble ON installments (trouble, currency, due_date, trouble_amount){{if .SQLite}} WHERE trouble > ''{{end}};
