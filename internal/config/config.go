@@ -1,5 +1,5 @@
 // Package config reads the service's YAML file into plain, validated data.
-// It imports nothing of the project.
+// Of the project it imports only package outbound.
 package config
 
 import (

@@ -3,10 +3,11 @@ package config
 import (
 	"encoding/base64"
 	"errors"
-	"net/url"
 	"regexp"
 	"strings"
 	"time"
+
+	"github.com/tranche-billing/tranche/internal/outbound"
 )
 
 // GatewayType names the protocol that a gateway speaks.
@@ -119,15 +120,12 @@ func parseType(text string) (GatewayType, error) {
 }
 
 func parseURL(text string) (string, error) {
-	address, err := url.Parse(text)
-	if err != nil || address.Hostname() == "" || address.Scheme != "http" && address.Scheme != "https" {
-		return "", errors.New("must be a URL that starts with http:// or https://")
-	}
-	if address.User != nil || strings.ContainsAny(text, "?#") {
-		return "", errors.New("must have no user, password, query or fragment")
+	address, err := outbound.ParseBaseURL(text)
+	if err != nil {
+		return "", err
 	}
 
-	return strings.TrimRight(text, "/"), nil
+	return address.String(), nil
 }
 
 func parseSigningSecret(text string) (string, error) {

@@ -2,7 +2,8 @@ package config
 
 import (
 	"errors"
-	"net/url"
+
+	"github.com/tranche-billing/tranche/internal/outbound"
 )
 
 // OIDC names the identity provider through which people may sign in.
@@ -43,13 +44,13 @@ func parseIssuer(text string) (string, error) {
 }
 
 func parseOrigin(text string) (string, error) {
-	origin, err := parseURL(text)
+	origin, err := outbound.ParseBaseURL(text)
 	if err != nil {
 		return "", err
 	}
-	if address, err := url.Parse(origin); err != nil || address.Path != "" {
+	if origin.Path != "" {
 		return "", errors.New("must have no path, as in https://billing.example.com")
 	}
 
-	return origin, nil
+	return origin.String(), nil
 }

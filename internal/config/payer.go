@@ -1,9 +1,9 @@
 package config
 
 import (
-	"errors"
-	"net/url"
 	"time"
+
+	"github.com/tranche-billing/tranche/internal/outbound"
 )
 
 // Events says how long events are kept.
@@ -40,10 +40,7 @@ func (p *PayerPage) read(section value) error {
 }
 
 func parseUpdateURL(text string) (string, error) {
-	address, err := url.Parse(text)
-	if err != nil || address.Hostname() == "" || address.Scheme != "http" && address.Scheme != "https" {
-		return "", errors.New("must be a URL that starts with http:// or https://")
-	}
+	_, err := outbound.ParseURL(text)
 
-	return text, nil
+	return text, err
 }

@@ -1,15 +1,13 @@
-// Package outbound makes HTTP requests to addresses that users supply, without letting them reach
-// the networks behind this host. It imports nothing of the project.
+// Package outbound reads the web addresses that users supply, and makes HTTP requests to them that cannot
+// reach the networks behind this host. It imports nothing of the project.
 package outbound
 
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"net"
 	"net/http"
 	"net/netip"
-	"net/url"
 	"syscall"
 	"time"
 )
@@ -21,7 +19,6 @@ const (
 	// idleTimeout is under the five seconds after which common servers close an idle connection.
 	idleTimeout    = 4 * time.Second
 	maxHeaderBytes = 64 << 10
-	maxURLBytes    = 2048
 )
 
 // ErrForbidden means that an address is not public, and is in no allowed range.
@@ -65,23 +62,4 @@ func NewClient(options Options) *http.Client {
 			MaxResponseHeaderBytes: maxHeaderBytes,
 		},
 	}
-}
-
-// CheckURL says why text is not an address to send requests to. It looks only at the form: where
-// the host leads is checked when connecting.
-func CheckURL(text string) error {
-	if len(text) > maxURLBytes {
-		return fmt.Errorf("must have at most %d bytes", maxURLBytes)
-	}
-
-	address, err := url.Parse(text)
-	if err != nil || (address.Scheme != "http" && address.Scheme != "https") || address.Hostname() == "" {
-		return errors.New("must start with http:// or https:// and name a host")
-	}
-
-	if address.User != nil {
-		return errors.New("must have no user name or password: requests are signed instead")
-	}
-
-	return nil
 }

@@ -75,9 +75,25 @@ func TestAnAllowedAddressIsReachedAndItsRedirectIsNotFollowed(t *testing.T) {
 }
 
 func TestOnlyPlainWebAddressesPassTheCheck(t *testing.T) {
-	require.NoError(t, outbound.CheckURL("https://example.com/actor/1?shift=2"))
+	_, err := outbound.ParseURL("https://example.com/actor/1?shift=2")
+	require.NoError(t, err)
 
 	for _, text := range []string{"", "example.com", "ftp://example.com", "http://", "http://:80", "http://a:b@example.com"} {
-		assert.Error(t, outbound.CheckURL(text), text)
+		_, err := outbound.ParseURL(text)
+		assert.Error(t, err, text)
+
+		_, err = outbound.ParseBaseURL(text)
+		assert.Error(t, err, text)
+	}
+}
+
+func TestABaseAddressIsOneThatPathsCanFollow(t *testing.T) {
+	base, err := outbound.ParseBaseURL("HTTPS://example.com/billing//")
+	require.NoError(t, err)
+	assert.Equal(t, "https://example.com/billing", base.String())
+
+	for _, text := range []string{"https://example.com/?a=1", "https://example.com?", "https://example.com/#"} {
+		_, err := outbound.ParseBaseURL(text)
+		assert.ErrorContains(t, err, "query or fragment", text)
 	}
 }

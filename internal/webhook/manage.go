@@ -146,7 +146,7 @@ func (s *Service) withSecret(ctx context.Context, endpoint Endpoint, err error) 
 func (r *endpointRow) save(write func(any) *gorm.DB) (Endpoint, error) {
 	var problems ops.Invalid
 
-	if err := outbound.CheckURL(r.URL); err != nil {
+	if _, err := outbound.ParseURL(r.URL); err != nil {
 		problems = append(problems, ops.FieldError{Field: "url", Reason: err.Error()})
 	}
 

@@ -164,9 +164,9 @@ func TestAHangingGatewayTimesOutAsUnknown(t *testing.T) {
 
 func TestBadOptionsAreNamed(t *testing.T) {
 	for want, options := range map[string]httpgateway.Options{
-		"url must start": {URL: "127.0.0.1:9000", Secret: fakegateway.Secret},
-		"no password":    {URL: "http://a:b@127.0.0.1", Secret: fakegateway.Secret},
-		"whsec_":         {URL: "http://127.0.0.1"},
+		"url must be a URL":        {URL: "127.0.0.1:9000", Secret: fakegateway.Secret},
+		"no user name or password": {URL: "http://a:b@127.0.0.1", Secret: fakegateway.Secret},
+		"whsec_":                   {URL: "http://127.0.0.1"},
 	} {
 		_, err := httpgateway.New(options)
 		assert.ErrorContains(t, err, want)

@@ -1,17 +1,17 @@
 // Package httpgateway is the adapter for gateways that speak Tranche's own HTTP protocol.
-// It imports the domain, package gateway and package wire.
+// It imports the domain, and packages gateway, wire and outbound.
 package httpgateway
 
 import (
 	"cmp"
-	"errors"
+	"fmt"
 	"net/http"
-	"net/url"
 	"time"
 
 	"github.com/tranche-billing/tranche/domain/installment"
 	"github.com/tranche-billing/tranche/internal/gateway"
 	"github.com/tranche-billing/tranche/internal/gateway/wire"
+	"github.com/tranche-billing/tranche/internal/outbound"
 )
 
 const (
@@ -51,13 +51,9 @@ var _ gateway.Gateway = (*Gateway)(nil)
 
 // New checks the options. It does not call the gateway.
 func New(options Options) (*Gateway, error) {
-	base, err := url.Parse(options.URL)
-	if err != nil || (base.Scheme != "http" && base.Scheme != "https") || base.Host == "" {
-		return nil, errors.New("url must start with http:// or https:// and name a host")
-	}
-
-	if base.User != nil || base.RawQuery != "" || base.Fragment != "" {
-		return nil, errors.New("url must have no password, query or fragment: requests are signed with the secret")
+	base, err := outbound.ParseBaseURL(options.URL)
+	if err != nil {
+		return nil, fmt.Errorf("url %w", err)
 	}
 
 	signer, err := wire.NewSigner(options.Secret)

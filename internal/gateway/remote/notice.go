@@ -24,7 +24,7 @@ func readRegistration(event hum.Field, zone *time.Location) (resource.Actor, err
 	described := r.group(event, "Actor", "name", "roles", "address", "key")
 
 	address := r.required(described, "address", maxAddressBytes)
-	if err := outbound.CheckURL(address.Value); err != nil {
+	if _, err := outbound.ParseURL(address.Value); err != nil {
 		r.fail(address, "address %v", err)
 	}
 

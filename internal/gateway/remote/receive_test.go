@@ -88,7 +88,7 @@ func TestAMalformedMessageIs422WithItsLineAndChangesNothing(t *testing.T) {
 		s.registration(". . ned: 2028.01.01."):       "line 10: ned is not known",
 		s.registration(". . end: 2027.02.30 09:00."): "line 10: end must be a time",
 		s.registration(". . begin: 2027.02.02 09:00.", ". . end: 2027.02.01 09:00."): "line 11: end must be after",
-		strings.Replace(s.registration(), "http:", "ftp:", 1):                        "line 7: address must start",
+		strings.Replace(s.registration(), "http:", "ftp:", 1):                        "line 7: address must be a URL",
 		strings.Replace(s.registration(), "sweeper, charger", ",", 1):                "line 6: roles must be",
 		quitNotice(". . duration: a while."):                                         "line 6: duration must be",
 		quitNotice(". . duration: 99999999999 weeks."):                               "line 6: duration must be",

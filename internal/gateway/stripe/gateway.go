@@ -1,13 +1,13 @@
 // Package stripe is the adapter for Stripe. One attempt is one off-session PaymentIntent, whose
-// id is the charge's id. It imports the domain, package gateway, package wire and stripe-go.
+// id is the charge's id. It imports the domain, packages gateway, wire and outbound, and stripe-go.
 package stripe
 
 import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
-	"net/url"
 	"strings"
 	"time"
 
@@ -15,6 +15,7 @@ import (
 
 	"github.com/tranche-billing/tranche/internal/gateway"
 	"github.com/tranche-billing/tranche/internal/gateway/wire"
+	"github.com/tranche-billing/tranche/internal/outbound"
 )
 
 const (
@@ -93,7 +94,7 @@ func New(options Options) (*Gateway, error) {
 func (o Options) check() error {
 	live := strings.HasPrefix(o.APIKey, "sk_live_") || strings.HasPrefix(o.APIKey, "rk_live_")
 	test := strings.HasPrefix(o.APIKey, "sk_test_") || strings.HasPrefix(o.APIKey, "rk_test_")
-	base, err := url.Parse(cmp.Or(o.URL, sdk.APIURL))
+	_, err := outbound.ParseBaseURL(cmp.Or(o.URL, sdk.APIURL))
 
 	switch {
 	case !live && !test:
@@ -102,8 +103,8 @@ func (o Options) check() error {
 		return errors.New("a test store refuses a live Stripe key: use an sk_test_ key")
 	case test && o.Live:
 		return errors.New("a live store refuses a Stripe test key: use an sk_live_ key, or a store made with --test-mode")
-	case err != nil || (base.Scheme != "http" && base.Scheme != "https") || base.Host == "":
-		return errors.New("url must start with http:// or https:// and name a host")
+	case err != nil:
+		return fmt.Errorf("url %w", err)
 	case o.KeyLifetime > KeyLifetime:
 		return errors.New("key_lifetime must be at most 24h: Stripe may forget a key after that")
 	}
