@@ -42,9 +42,9 @@ func (b *Book) RecordPayment(step *Step, payment Payment, overpay bool) error {
 
 	switch owed := b.Balance(); {
 	case payment.Amount <= 0 || payment.Amount > money.MaxAmount-b.Overpaid():
-		return invalid("amount", "must be above zero and at most %d", money.MaxAmount-b.Overpaid())
+		return invalid("amount", "must be above zero and at most %s", b.Plan.Currency.Format(money.MaxAmount-b.Overpaid()))
 	case payment.Amount > owed && !overpay:
-		return invalid("amount", "is more than the balance of %s: set overpay to book the rest as overpaid", b.Plan.Currency.Format(owed))
+		return invalid("amount", "is more than the balance of %s: set overpay to true if that is meant", b.Plan.Currency.Format(owed))
 	case payment.Date > step.today():
 		return invalid("date", "must not be in the future")
 	case len(b.Plan.Payments) >= maxNumber:

@@ -27,7 +27,7 @@ func (t Terms) listedRows() ([]Row, error) {
 	sum := t.DownPayment
 	for i, item := range t.Items {
 		field := fmt.Sprintf("schedule.items[%d]", i)
-		if err := cmp.Or(validateDate(field+".due_date", item.DueDate), validateAmount(field+".amount", item.Amount)); err != nil {
+		if err := cmp.Or(validateDate(field+".due_date", item.DueDate), t.validateAmount(field+".amount", item.Amount)); err != nil {
 			return nil, err
 		}
 		rows[i] = Row{DueDate: item.DueDate, Amount: item.Amount, Principal: item.Amount}
@@ -36,9 +36,9 @@ func (t Terms) listedRows() ([]Row, error) {
 
 	switch {
 	case sum != t.Total && t.DownPayment > 0:
-		return nil, refuse("schedule.items", "add up to %d with the down payment, but the total is %d", sum, t.Total)
+		return nil, refuse("schedule.items", "add up to %s with the down payment, but the total is %s", t.Currency.Format(sum), t.Currency.Format(t.Total))
 	case sum != t.Total:
-		return nil, refuse("schedule.items", "add up to %d, but the total is %d", sum, t.Total)
+		return nil, refuse("schedule.items", "add up to %s, but the total is %s", t.Currency.Format(sum), t.Currency.Format(t.Total))
 	}
 
 	slices.SortStableFunc(rows, func(a, b Row) int { return a.DueDate.Sub(b.DueDate) })

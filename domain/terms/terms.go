@@ -16,6 +16,8 @@ const MaxInstallments = 1000
 type Terms struct {
 	// Total is the principal. DownPayment is part of it.
 	Total, DownPayment money.Amount
+	// Currency is used only to write the amounts in a refusal.
+	Currency money.Currency
 
 	Rule Rule
 	// Count is the number of installments besides the down payment.
@@ -37,11 +39,11 @@ type Row struct {
 // Table gives the installments: the down payment, due today, and then the others in date order.
 // Their principals add up to the total. Any error is an [*Error].
 func (t Terms) Table(today calendar.Date) ([]Row, error) {
-	if err := validateAmount("total", t.Total); err != nil {
+	if err := t.validateAmount("total", t.Total); err != nil {
 		return nil, err
 	}
 	if t.DownPayment < 0 || t.DownPayment >= t.Total {
-		return nil, refuse("down_payment", "must be at least 0 and less than the total, %d", t.Total)
+		return nil, refuse("down_payment", "must be at least 0 and less than the total, %s", t.Currency.Format(t.Total))
 	}
 
 	rows, err := t.rows()
@@ -55,7 +57,7 @@ func (t Terms) Table(today calendar.Date) ([]Row, error) {
 	var sum money.Amount
 	for _, row := range rows {
 		if sum += row.Amount; sum > money.MaxAmount {
-			return nil, refuse("interest.annual_rate", "brings the plan above the largest amount, %d", money.MaxAmount)
+			return nil, refuse("interest.annual_rate", "brings the plan above the largest amount, %s", t.Currency.Format(money.MaxAmount))
 		}
 	}
 	return rows, nil
@@ -73,7 +75,7 @@ func (t Terms) rows() ([]Row, error) {
 	principal := t.Total - t.DownPayment
 	parts, err := money.Split(principal, len(dates))
 	if err != nil {
-		return nil, refuse(t.lengthField(), "%v", err)
+		return nil, refuse(t.lengthField(), "%s cannot be spread over %d installments", t.Currency.Format(principal), len(dates))
 	}
 	if t.Interest != nil {
 		return loan{*t.Interest, principal, dates}.rows()
@@ -136,9 +138,9 @@ func tooMany(field string) error {
 	return refuse(field, "a plan has at most %d installments, counting any down payment", MaxInstallments)
 }
 
-func validateAmount(field string, amount money.Amount) error {
+func (t Terms) validateAmount(field string, amount money.Amount) error {
 	if amount < 1 || amount > money.MaxAmount {
-		return refuse(field, "must be from 1 to %d minor units", money.MaxAmount)
+		return refuse(field, "must be above zero and at most %s", t.Currency.Format(money.MaxAmount))
 	}
 	return nil
 }

@@ -85,7 +85,7 @@ func TestARollMovesCollectionButNoDueDate(t *testing.T) {
 
 func TestBadTermsNameTheirField(t *testing.T) {
 	start := date("2027-01-01")
-	listed := func(terms *Terms, items ...Item) { *terms = Terms{Total: 10000, Items: items} }
+	listed := func(terms *Terms, items ...Item) { *terms = Terms{Total: 10000, Currency: "USD", Items: items} }
 
 	for _, c := range []struct {
 		want   string
@@ -102,7 +102,7 @@ func TestBadTermsNameTheirField(t *testing.T) {
 		{"schedule.days[1]: must be", func(t *Terms) { t.Rule.Days = []int{1, 0} }},
 		{"schedule.days[1]: 5 is listed twice", func(t *Terms) { t.Rule.Days = []int{5, 5} }},
 		{"schedule.count: must be", func(t *Terms) { t.Count = 0 }},
-		{"schedule.count: cannot split 3", func(t *Terms) { t.Total, t.Count = 3, 4 }},
+		{"schedule.count: $0.03 cannot be spread over 4", func(t *Terms) { t.Total, t.Count = 3, 4 }},
 		{"schedule.count: a plan has at most", func(t *Terms) { t.Count = math.MaxInt }},
 		{"schedule.count: a plan has at most", func(t *Terms) { t.Count, t.DownPayment = 1000, 1 }},
 		{"schedule.count: runs past", func(t *Terms) { t.Count, t.Rule.Interval = 1000, Year }},
@@ -110,7 +110,7 @@ func TestBadTermsNameTheirField(t *testing.T) {
 		{"schedule.until: 2026-12-31 is before", func(t *Terms) { t.Count, t.Until = 0, start-1 }},
 		{"schedule.until: a plan has at most", func(t *Terms) { t.Count, t.Until = 0, calendar.MaxDate }},
 		{"schedule.count: cannot be used", func(t *Terms) { t.Items = []Item{{start, 10000}} }},
-		{"schedule.items: add up to 9999", func(t *Terms) { listed(t, Item{start, 9999}) }},
+		{"schedule.items: add up to $99.99, but the total is $100.00", func(t *Terms) { listed(t, Item{start, 9999}) }},
 		{"schedule.items: a plan has at most", func(t *Terms) { listed(t, make([]Item, 1001)...) }},
 		{"schedule.items[1].amount: ", func(t *Terms) { listed(t, Item{start, 10001}, Item{start, -1}) }},
 		{"schedule.items[0].due_date: ", func(t *Terms) { listed(t, Item{0, 10000}) }},
@@ -123,7 +123,7 @@ func TestBadTermsNameTheirField(t *testing.T) {
 			t.Total, t.Interest = money.MaxAmount, &Interest{AnnualRate: maxRate, From: calendar.MinDate}
 		}},
 	} {
-		terms := Terms{Total: 10000, Rule: Rule{Start: start}, Count: 3}
+		terms := Terms{Total: 10000, Currency: "USD", Rule: Rule{Start: start}, Count: 3}
 		c.change(&terms)
 
 		_, err := terms.Table(today)

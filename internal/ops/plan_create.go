@@ -97,7 +97,7 @@ func (s *Service) draftPlan(input PlanInput, preview bool) draft {
 
 	plan := installment.Plan{
 		ID: newPlanID(), ExternalID: c.text("external_id", input.ExternalID), Payer: d.payer.ID, Method: d.method.ID,
-		Currency: c.currency(input.Currency), Total: agreed.Total, Rule: agreed.Rule, Timing: timing, Interest: agreed.Interest,
+		Currency: agreed.Currency, Total: agreed.Total, Rule: agreed.Rule, Timing: timing, Interest: agreed.Interest,
 		RetryDays: c.retryDays(input.RetryDays), CatchUp: choice(&c, "catch_up", input.CatchUp, installment.OneADay, installment.All),
 	}
 	if d.problems = c.problems; d.problems != nil {
@@ -139,7 +139,7 @@ func (s *Service) checkTiming(c *check, dates DatesInput) terms.Timing {
 func checkTerms(c *check, input PlanInput, today calendar.Date) terms.Terms {
 	dates := input.Schedule
 	agreed := terms.Terms{
-		Total: c.amount("total", input.Total), DownPayment: input.DownPayment,
+		Total: c.amount("total", input.Total), DownPayment: input.DownPayment, Currency: c.currency(input.Currency),
 		Count: c.optionalCount("schedule.count", dates.Count), Until: c.date("schedule.until", dates.Until),
 		Rule: terms.Rule{
 			Start: c.date("schedule.start", dates.Start), Interval: dates.Interval, Days: dates.Days,

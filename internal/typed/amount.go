@@ -19,10 +19,13 @@ const (
 )
 
 // ParseAmount reads one amount with nothing else to go by, as from a form: 1,234.50, 1.234,50, $80.5.
-// It may be zero or negative. It is never rounded.
+// It may be zero or negative. It is never rounded. 1,250 is read as the pages write it, unless the currency has three decimals.
 func ParseAmount(text string, currency money.Currency) (money.Amount, error) {
 	amount, err := Decimal("").ParseAmount(text, currency)
 	if _, ambiguous := errors.AsType[*AmbiguousError](err); ambiguous {
+		if strings.Contains(text, ",") && currency.Digits() < len("000") {
+			return Point.ParseAmount(text, currency)
+		}
 		return 0, fmt.Errorf("%w: leave out the thousands mark, or add a 0 to the decimals", err)
 	}
 	return amount, err

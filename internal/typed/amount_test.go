@@ -16,7 +16,7 @@ func TestAmountsAreReadAsPeopleTypeThem(t *testing.T) {
 	for currency, amounts := range map[money.Currency]map[string]money.Amount{
 		"USD": {
 			"80": 8000, "80.5": 8050, "$80.5": 8050, " 80,5 ": 8050, ".5": 50, "$.05": 5, "0080.500": 8050, "+80": 8000,
-			"1,234.50": 123450, "1 234": 123400, "1,234,567": 123456700, "US$ 80": 8000, "USD $80": 8000, "$80 usd": 8000, "80 $US": 8000,
+			"1,234.50": 123450, "1,250": 125000, "$1,234": 123400, "1 234": 123400, "1,234,567": 123456700, "US$ 80": 8000, "USD $80": 8000, "$80 usd": 8000, "80 $US": 8000,
 			"-80": -8000, "-$80": -8000, "$-80": -8000, "($1,234.50)": -123450, "$ (80)": -8000, "80-": -8000, "−80": -8000,
 			" $-   ": 0, "9999999999999.99": money.MaxAmount,
 		},
@@ -38,7 +38,7 @@ func TestAmountsAreReadAsPeopleTypeThem(t *testing.T) {
 
 func TestDoubtfulAmountsAreRefusedWithTheCause(t *testing.T) {
 	for cause, texts := range map[string][]string{
-		"could be 1234 or the decimal 1.234: leave out": {"1,234", "1.234", "$1,234"},
+		"could be 1234 or the decimal 1.234: leave out": {"1.234", "$1.234"},
 		"more decimals than USD":                        {"0.125", "1,234.567"},
 		"above the largest":                             {"10000000000000", strings.Repeat("9", 30)},
 		"not an amount in USD":                          {"€80", "80 EUR", "CA$80", "80k", "80%", "80 CR"},
@@ -52,6 +52,9 @@ func TestDoubtfulAmountsAreRefusedWithTheCause(t *testing.T) {
 			assert.ErrorContains(t, err, cause, text)
 		}
 	}
+
+	_, err := typed.ParseAmount("1,234", "KWD")
+	assert.ErrorContains(t, err, "could be 1234 or the decimal 1.234")
 }
 
 func TestAKnownDecimalMarkSettlesAndBinds(t *testing.T) {
@@ -78,7 +81,7 @@ func TestFormattedAmountsReadBack(t *testing.T) {
 	})
 }
 
-// FuzzParseAmount holds that an amount read with nothing to go by has no other reading.
+// FuzzParseAmount holds that an amount read with nothing to go by has no other reading, unless it is written as the pages write it.
 func FuzzParseAmount(f *testing.F) {
 	for _, text := range []string{"1,234.50", "(1.234,5 $)", "80,-", "1,234", "-", "1 234'5"} {
 		f.Add(text)
@@ -90,6 +93,12 @@ func FuzzParseAmount(f *testing.F) {
 			return
 		}
 		require.LessOrEqual(t, max(amount, -amount), money.MaxAmount)
+
+		if grouped, err := typed.Point.ParseAmount(text, "USD"); err == nil && strings.Contains(text, ",") {
+			require.Equal(t, grouped, amount)
+
+			return
+		}
 
 		var readings []money.Amount
 		for _, decimal := range []typed.Decimal{typed.Point, typed.Comma} {
