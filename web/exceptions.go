@@ -54,9 +54,11 @@ func listExceptions(v *visit) error {
 		return err
 	}
 
+	totals = slices.DeleteFunc(totals, func(t reports.ExceptionTotal) bool { return filter.Currency != "" && t.Currency != filter.Currency })
+
 	page := ui.Page{
 		Title: "Exceptions", Lead: "All that needs a person. A line leaves the queue when its cause is gone.",
-		Actions: exportLinks("exceptions", "kind", string(filter.Kind), "currency", string(filter.Currency), "order", string(filter.Order)),
+		Actions: exportLinks("exceptions", v.queueFilters()...),
 		Main:    []ui.Block{v.tabs("kind", kindTabs(totals, filter.Kind)...), f.Form},
 	}
 	if f.Refused() {
@@ -64,6 +66,9 @@ func listExceptions(v *visit) error {
 	}
 
 	table := exceptionTable(found.Items)
+	if filter.Kind != "" || filter.Currency != "" {
+		table.Empty = ui.Empty{Title: "No exceptions match", Link: ui.Link{Label: "Show them all", URL: exceptionsPath}}
+	}
 	v.paginate(&table, found.Next)
 
 	if !v.may(auth.Operator) || len(found.Items) == 0 {
@@ -76,10 +81,15 @@ func listExceptions(v *visit) error {
 		table.Rows[row].Pick = &ui.Pick{Value: e.ID, Label: "Select " + joined(e.Currency.Format(e.Amount), partyText(e.Payer).Text)}
 	}
 	page.Main = append(page.Main, ui.Form{
-		Action: bulkPath, CSRF: v.csrf(), Above: []ui.Block{table}, Buttons: []ui.Button{{Label: "Act on the selected"}},
+		Action: address(bulkPath, v.queueFilters()...), CSRF: v.csrf(), Above: []ui.Block{table}, Buttons: []ui.Button{{Label: "Act on the selected"}},
 	})
 
 	return v.show(page)
+}
+
+// queueFilters are the list's own, as pairs for [address]. A bulk action carries them there and back.
+func (v *visit) queueFilters() []string {
+	return []string{"kind", v.QueryParam("kind"), "currency", v.QueryParam("currency"), "order", v.QueryParam("order")}
 }
 
 // sizeQueue starts on the queue's totals, which take as long as the rest of a page, and returns the wait for them.

@@ -17,9 +17,13 @@ func actOnExceptions(v *visit) error {
 		return err
 	}
 
+	back := ui.Link{Label: exceptionsLink.Label, URL: address(exceptionsPath, v.queueFilters()...)}
+
 	picked := values["pick"]
 	if len(picked) == 0 {
-		return v.done(exceptionsPath, "Select one or more exceptions first.")
+		return v.show(ui.Page{Title: "Act on exceptions", Trail: []ui.Link{back}, Main: []ui.Block{
+			ui.Empty{Title: "None is selected", Help: "Tick one or more in the list first.", Link: ui.Link{Label: "Go back", URL: back.URL}},
+		}})
 	}
 
 	open, err := v.reports.ExceptionsByID(v.ctx, picked)
@@ -38,7 +42,7 @@ func actOnExceptions(v *visit) error {
 		ui.Field{Name: "due_date", Label: "New due date", Kind: ui.Date, Help: "Only to move them.", Half: true},
 		reasonField(),
 	))
-	f.Action, f.Buttons = bulkPath, []ui.Button{{Label: "Carry it out", Value: confirmStep, Look: ui.Primary}}
+	f.Action, f.Buttons = address(bulkPath, v.queueFilters()...), []ui.Button{{Label: "Carry it out", Value: confirmStep, Look: ui.Primary}}
 	input := reports.BulkInput{Action: reports.Action(f.text("action")), IDs: picked, DueDate: f.day("due_date"), Reason: f.text("reason")}
 
 	table := exceptionTable(open)
@@ -47,7 +51,7 @@ func actOnExceptions(v *visit) error {
 	}
 	f.Above = []ui.Block{table}
 
-	page := ui.Page{Title: "Act on " + counted(len(open), "exception"), Trail: []ui.Link{exceptionsLink}}
+	page := ui.Page{Title: "Act on " + counted(len(open), "exception"), Trail: []ui.Link{back}}
 	if !confirmed {
 		return v.showForm(page, f)
 	}
@@ -58,12 +62,12 @@ func actOnExceptions(v *visit) error {
 			return err
 		}
 
-		return v.showOutcomes(input.Action, open, results)
+		return v.showOutcomes(back, input.Action, open, results)
 	})
 }
 
 // showOutcomes lists what a bulk action could not do, if there is any such thing.
-func (v *visit) showOutcomes(action reports.Action, open []reports.Exception, results []reports.BulkResult) error {
+func (v *visit) showOutcomes(back ui.Link, action reports.Action, open []reports.Exception, results []reports.BulkResult) error {
 	refused := ui.Table{Label: "Not done", Columns: []ui.Column{{Label: "Exception", Prose: true}, {Label: "Why not", Prose: true}}}
 
 	var faults error
@@ -91,8 +95,8 @@ func (v *visit) showOutcomes(action reports.Action, open []reports.Exception, re
 
 	summary := fmt.Sprintf("%s: done for %d of %d.", actionLabels[action], len(results)-len(refused.Rows), len(results))
 	if len(refused.Rows) == 0 {
-		return v.done(exceptionsPath, summary)
+		return v.done(back.URL, summary)
 	}
 
-	return v.show(ui.Page{Title: "Some were left as they were", Lead: summary, Trail: []ui.Link{exceptionsLink}, Main: []ui.Block{refused}})
+	return v.show(ui.Page{Title: "Some were left as they were", Lead: summary, Trail: []ui.Link{back}, Main: []ui.Block{refused}})
 }

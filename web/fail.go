@@ -7,6 +7,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/tranche-billing/tranche/domain/installment"
 	"github.com/tranche-billing/tranche/internal/ops"
 	"github.com/tranche-billing/tranche/runtime"
 	"github.com/tranche-billing/tranche/web/internal/ui"
@@ -76,6 +77,9 @@ func (v *visit) logFault(err error) {
 // explain puts an operation's refusal on the form. It returns any error that the form cannot show.
 func (f *form) explain(err error) error {
 	class, faults := ops.Classify(err)
+	if refusal, ok := errors.AsType[*installment.Refusal](err); ok && refusal.Existing != "" {
+		faults = []ops.FieldError{{Field: "external_id", Reason: "is already used by " + refusal.Existing}}
+	}
 
 	switch {
 	case err == nil, class == ops.Broken, class == ops.Unauthenticated, class == ops.Forbidden:

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -120,6 +121,8 @@ func (f *form) refuse(name, cause string) {
 		f.visit.status = http.StatusUnprocessableEntity
 	}
 
+	cause = f.inOwnWords(cause)
+
 	field, group := f.field(name)
 	if field == nil {
 		f.Problem = cmp.Or(f.Problem, sentence(strings.TrimSpace(strings.ReplaceAll(name, "_", " ")+" "+cause)))
@@ -127,6 +130,24 @@ func (f *form) refuse(name, cause string) {
 		return
 	}
 	field.Problem, group.Open = cmp.Or(field.Problem, sentence(cause)), true
+}
+
+var fieldInCause = regexp.MustCompile(`set (\w+) to true|[a-z]+(?:[._][a-z]+)+`)
+
+// inOwnWords rewrites a cause that names fields as the API does, so that it names them by their labels.
+func (f *form) inOwnWords(cause string) string {
+	return fieldInCause.ReplaceAllStringFunc(cause, func(named string) string {
+		box := fieldInCause.FindStringSubmatch(named)[1]
+
+		switch field, _ := f.field(cmp.Or(box, named)); {
+		case field == nil:
+			return named
+		case box != "":
+			return "tick “" + field.Label + "”"
+		default:
+			return "“" + field.Label + "”"
+		}
+	})
 }
 
 // ready reports whether the form was sent, and nothing that has been read from it was wrong.

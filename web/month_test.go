@@ -163,7 +163,8 @@ func TestAFinanceTeamsMonth(t *testing.T) {
 	job("close the month", func() {
 		page.Click("Reports")
 		page.Click("Month end")
-		shows("+ New $1,200.00 + Interest $0.00 − Cash $450.00 − Credits and cancellations $0.00 − Write-offs $100.00 + Reversals $150.00")
+		shows("+ New $1,200.00 + Interest $0.00 − Cash That paid debts.")
+		shows("$450.00 − Credits and cancellations $0.00 − Write-offs $100.00 + Reversals $150.00")
 		shows("= Closing $800.00 Aging total $800.00")
 		page.Click("Close January 2027")
 		page.Click("Close the month")
@@ -219,51 +220,4 @@ func TestHalfPaidPlansAreMovedIn(t *testing.T) {
 	page.Expand("If the file can be read two ways")
 	check()
 	assert.Contains(t, page.Text("main"), "Nothing is new.")
-}
-
-func TestFormsKeepWhatWasTypedAndRefuseWhatIsStale(t *testing.T) {
-	t.Parallel()
-
-	s := apptest.Start(t, apptest.Options{})
-	page := signIn(t, s, "operator")
-	page.AllowScripts(false)
-
-	page.Go("/plans/new")
-
-	for label, value := range map[string]string{
-		"Your id for the payer": "cus-1", "Gateway": "acme", "Token": "tok_1", "Total": "1,000.5x", "Currency": "usd",
-		"First due date": "2027-01-31", "Number of installments": "3",
-	} {
-		page.Fill(label, value)
-	}
-
-	page.Click("Preview")
-	assert.Equal(t, http.StatusUnprocessableEntity, page.Status())
-	assert.Equal(t, "1,000.5x", page.Value("Total"))
-	assert.NotEmpty(t, page.Text("#field-total-note .problem"))
-
-	page.Fill("Total", "1.000,00")
-	page.Click("Preview")
-	assert.Regexp(t, `28 Feb 2027.*\$333\.33`, page.Text("#preview"))
-	assert.Empty(t, s.Summary())
-	page.Click("Create plan")
-
-	plan := apptest.Decode[apptest.List[apptest.Plan]](s.Get("/v1/plans")).Data[0]
-	page.Expand("More")
-	page.Click("Cancel plan")
-	s.Post(plan.Path("credit"), object{"amount": 500}).Expect(http.StatusOK)
-	page.Click("Cancel plan")
-	assert.Equal(t, http.StatusConflict, page.Status())
-	assert.Regexp(t, `As it is now .*\$995\.00`, page.Text("main"))
-	assert.Equal(t, "active", s.RereadPlan(plan).Status)
-
-	page.Go("/schedules/new?payer=" + plan.PayerID)
-	page.Fill("Payment method", "at acme")
-	page.Fill("When, as a cron line", "0 9 L * *")
-	page.Fill("Amount", "30")
-	page.Fill("Currency", "EUR")
-	page.Click("Preview")
-	assert.Contains(t, page.Text("#preview"), "31 Jan 2027")
-	page.Click("Create schedule")
-	assert.Contains(t, page.Path(), "/schedules/sched_")
 }

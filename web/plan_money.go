@@ -3,6 +3,7 @@ package web
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/tranche-billing/tranche/domain/installment"
 	"github.com/tranche-billing/tranche/internal/books"
@@ -11,13 +12,22 @@ import (
 )
 
 func recordPayment(v *visit, plan planSubject) error {
+	closings, err := v.reports.Closings(v.ctx)
+	if err != nil {
+		return err
+	}
+
 	currency := plan.state.Plan.Currency
+	date := ui.Field{Name: "date", Label: "Value date", Kind: ui.Date, Help: "Today, if left empty.", Half: true}
+	if len(closings) > 0 {
+		last := closings[0].Through
+		date.Help += fmt.Sprintf(" The books are closed through %s, so one dated by then is booked on %s.", day(last), day(last.AddDays(1)))
+	}
 
 	return apply(v, plan.subject, change{
 		title: "Record a payment", lead: "A cheque, a wire or other money received elsewhere. It goes to the oldest installments first.",
 		fields: []ui.Field{
-			amountField("Amount", currency, 0),
-			{Name: "date", Label: "Value date", Kind: ui.Date, Help: "Today, if left empty.", Half: true},
+			amountField("Amount", currency, 0), date,
 			{Name: "reference", Label: "Reference", Help: "Such as the cheque's number. Search finds it later."},
 			{Name: "overpay", Label: "Accept more than is owed, and hold the rest as overpaid", Kind: ui.CheckBox},
 		},
@@ -30,12 +40,21 @@ func recordPayment(v *visit, plan planSubject) error {
 }
 
 func reversePayment(v *visit, plan planSubject) error {
+	payments := plan.state.Plan.Payments
+	at := slices.IndexFunc(payments, func(p installment.Payment) bool { return string(p.ID) == v.Param("payment") })
+	if at < 0 {
+		return errNoPage
+	}
+	payment := payments[at]
+
 	reverse := func(ctx context.Context, id installment.PlanID, intent ops.Intent) (ops.BookChange, error) {
-		return v.ops.ReversePayment(ctx, id, installment.PaymentID(v.Param("payment")), intent)
+		return v.ops.ReversePayment(ctx, id, payment.ID, intent)
 	}
 
 	return apply(v, plan.subject, change{
-		title: "Reverse a payment", lead: "For a cheque that bounced, or one posted by mistake. The amount is owed again, and the ledger keeps both.",
+		title: "Reverse a payment",
+		lead: joined(plan.state.Plan.Currency.Format(payment.Amount), day(payment.Date), payment.Reference) +
+			". Reverse it if it bounced, or was posted by mistake. The amount is owed again, and the ledger keeps both.",
 		confirm: "Reverse payment", look: ui.Danger, done: "The payment is reversed.",
 	}, reverse, intentOnly)
 }

@@ -74,9 +74,12 @@ func createPlan(v *visit) error {
 	input.Payer, input.Method = p.who(f), p.wallet.chosen(f)
 
 	preview := func() ([]ui.Block, error) {
-		book, err := v.ops.PreviewPlan(v.ctx, input)
+		book, err := v.ops.RehearsePlan(v.ctx, input)
+		if err != nil {
+			return nil, err
+		}
 
-		return []ui.Block{ui.Titled("What would be collected", v.previewTable(book))}, err
+		return v.namingPayer(p, input.Payer, ui.Titled("What would be collected", v.previewTable(book)))
 	}
 
 	return v.review(ui.Page{Title: "New plan", Trail: []ui.Link{plansLink}}, f, ui.Button{Label: "Create plan", Look: ui.Primary}, preview, func() error {

@@ -1,6 +1,8 @@
 package web
 
 import (
+	"cmp"
+
 	"github.com/tranche-billing/tranche/internal/reports"
 	"github.com/tranche-billing/tranche/web/internal/ui"
 )
@@ -30,8 +32,8 @@ func listLedger(v *visit) error {
 			Empty: ui.Empty{Title: "No entries match"},
 		}
 		for _, entry := range found.Items {
-			table.Add(ui.Plain(words(entry.Kind)).Bold().To(pathOf(entry.Installment)).Noted(entry.Reference), ui.Plain(day(entry.Date)),
-				partyText(entry.Payer), figure(entry.Currency, entry.Owed, ""), figure(entry.Currency, entry.Cash, ""))
+			table.Add(ui.Plain(words(entry.Kind)).Bold().To(pathOf(entry.Installment)).Noted(cmp.Or(entry.PaymentReference, entry.Reference)),
+				ui.Plain(day(entry.Date)), partyText(entry.Payer), figure(entry.Currency, entry.Owed, ""), figure(entry.Currency, entry.Cash, ""))
 		}
 		v.paginate(&table, found.Next)
 

@@ -62,7 +62,7 @@ func rollTable(line reports.RollForwardLine, aging reports.Aging) ui.Table {
 	add("Opening", line.Opening)
 	add("+ New", line.New)
 	add("+ Interest", line.Interest)
-	add("− Cash", line.Cash)
+	table.Add(ui.Plain("− Cash").Noted("That paid debts. An overpayment counts when it is applied."), figure(line.Currency, line.Cash, ""))
 	add("− Credits and cancellations", line.Credits)
 	add("− Write-offs", line.WriteOffs)
 	add("+ Reversals", line.Reversals)

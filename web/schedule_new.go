@@ -49,6 +49,9 @@ func createSchedule(v *visit) error {
 
 	preview := func() ([]ui.Block, error) {
 		firing, err := v.ops.RehearseSchedule(v.ctx, input)
+		if err != nil {
+			return nil, err
+		}
 
 		table := ui.Table{Label: "First charges", Columns: []ui.Column{{Label: "Charged"}, {Label: "Amount", Number: true}}}
 		for _, at := range firing.Occurrences {
@@ -61,7 +64,7 @@ func createSchedule(v *visit) error {
 		}
 		section.Blocks = append(section.Blocks, table)
 
-		return []ui.Block{section}, err
+		return v.namingPayer(p, input.Payer, section)
 	}
 
 	page := ui.Page{Title: "New schedule", Trail: []ui.Link{schedulesLink}}

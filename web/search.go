@@ -56,7 +56,7 @@ func search(v *visit) error {
 }
 
 func hitRow(hit reports.Hit) []ui.Text {
-	payer := partyText(hit.Payer)
+	payer := partyOrNothing(hit.Payer)
 	name := ui.Plain(cmp.Or(hit.ExternalID, words(hit.Type)+" "+ending(hit.ID, 6))).Noted(words(hit.Type))
 	if hit.Type == reports.HitPayer {
 		name, payer = payer.Noted(joined("Payer", hit.Payer.Email)), nothing

@@ -13,7 +13,6 @@ import (
 	"github.com/tranche-billing/tranche/internal/auth"
 	"github.com/tranche-billing/tranche/internal/books"
 	"github.com/tranche-billing/tranche/internal/ops"
-	"github.com/tranche-billing/tranche/internal/protocol"
 	"github.com/tranche-billing/tranche/runtime"
 	"github.com/tranche-billing/tranche/web/internal/ui"
 )
@@ -87,13 +86,11 @@ func ownerText(node string) ui.Text {
 
 func partitionTable(partitions []books.Partition) ui.Table {
 	table := ui.Table{Label: "Partitions", Columns: []ui.Column{
-		{Label: "Partition"}, {Label: "Owner", Prose: true}, {Label: "Epoch", Number: true}, {Label: "Commits", Number: true, Minor: true}, {Number: true},
+		{Label: "Partition"}, {Label: "Owner", Prose: true}, {Label: "Epoch", Number: true}, {Label: "Commits", Number: true, Minor: true},
 	}}
 
 	for _, partition := range partitions {
-		monitor := runtime.InPartition(protocol.MonitorKind, partition.Number)
-		table.Add(ui.Plain(strconv.Itoa(partition.Number)), ownerText(partition.Owner), ui.Plain(number(partition.Epoch)),
-			ui.Plain(number(partition.Commits)), ui.Plain("Journal").To(journalOf(monitor)))
+		table.Add(ui.Plain(strconv.Itoa(partition.Number)), ownerText(partition.Owner), ui.Plain(number(partition.Epoch)), ui.Plain(number(partition.Commits)))
 	}
 
 	return table
@@ -154,10 +151,11 @@ func (v *visit) dealWith(
 	})
 }
 
+// showActorJournal starts at the resource manager, since the billing actors keep rows in place of journals.
 func showActorJournal(v *visit) error {
 	f := v.newFilters(nil,
-		ui.Field{Name: "kind", Label: "Kind", Value: protocol.MonitorKind, Half: true},
-		ui.Field{Name: "group", Label: "Group", Half: true},
+		ui.Field{Name: "kind", Label: "Kind", Value: "resource.manager", Half: true},
+		ui.Field{Name: "group", Label: "Group", Value: "resource-manager", Half: true},
 		ui.Field{Name: "id", Label: "ID", Half: true},
 	)
 
@@ -173,7 +171,7 @@ func showActorJournal(v *visit) error {
 		},
 		Empty: ui.Empty{
 			Title: "This actor has no journal",
-			Help:  "A turn is kept only if it changes durable state. For an installment, plan, schedule or payer, the history is the timeline on its page.",
+			Help:  "The resource manager and its jobs keep one. For an installment, plan, schedule or payer, the history is the timeline on its page.",
 		},
 	}
 	if path := pathOf(f.text("id")); path != "" {

@@ -36,6 +36,9 @@ func (v *visit) timeline(history []ops.Moment) ui.Section {
 		line.When = v.moment(moment.At)
 		if id := moment.Installment; id != "" && string(id) != v.Param("id") {
 			line.Link = ui.Link{Label: "Installment " + strings.TrimLeft(ending(id, 4), "0"), URL: pathOf(id)}
+			if !strings.HasPrefix(v.Path(), plansLink.URL) && !moment.DueDate.IsZero() {
+				line.Link.Label = "Installment due " + day(moment.DueDate) // among many plans, a number says little
+			}
 		}
 		lines = append(lines, line)
 	}
@@ -80,7 +83,7 @@ func (v *visit) tell(moment ops.Moment, history []ops.Moment) ui.Moment {
 			return ui.Moment{}
 		}
 
-		return v.tellEntry(*moment.Entry)
+		return v.tellEntry(*moment.Entry, moment.Payment)
 
 	default:
 		action := func(m ops.Moment) bool { return m.Action != nil && m.Action.Subject == moment.Event.Subject }
@@ -129,7 +132,7 @@ func (v *visit) tellAttempt(attempt installment.Attempt) ui.Moment {
 	return line
 }
 
-func (v *visit) tellEntry(entry installment.Entry) ui.Moment {
+func (v *visit) tellEntry(entry installment.Entry, payment installment.Payment) ui.Moment {
 	kinds := map[installment.EntryKind]ui.Moment{
 		installment.EntryCharge:       {Tone: ui.Good, Title: "Charge settled"},
 		installment.EntryPayment:      {Tone: ui.Good, Title: "Paid elsewhere"},
@@ -152,7 +155,10 @@ func (v *visit) tellEntry(entry installment.Entry) ui.Moment {
 	}
 
 	amount := cmp.Or(entry.Cash, entry.Owed, entry.Overpaid)
-	line.Amount, line.Detail = entry.Currency.Format(max(amount, -amount)), entry.Reference
+	line.Amount, line.Detail = entry.Currency.Format(max(amount, -amount)), cmp.Or(payment.Reference, entry.Reference)
+	if payment.Amount > max(amount, -amount) {
+		line.Detail = joined(line.Detail, "part of "+entry.Currency.Format(payment.Amount))
+	}
 	if entry.Date != calendar.DateOf(entry.RecordedAt, v.ops.Zone()) {
 		line.Detail = joined("Dated "+day(entry.Date), line.Detail)
 	}

@@ -1,8 +1,6 @@
 package web
 
 import (
-	"errors"
-
 	"github.com/tranche-billing/tranche/domain/installment"
 	"github.com/tranche-billing/tranche/internal/books"
 	"github.com/tranche-billing/tranche/internal/ops"
@@ -70,43 +68,4 @@ func (w wallet) chosen(f *form) *ops.MethodInput {
 
 func (w wallet) change(f *form, intent ops.Intent) ops.MethodChangeInput {
 	return ops.MethodChangeInput{Intent: intent, Method: w.chosen(f)}
-}
-
-// party is the part of a form that says who pays, and how.
-type party struct {
-	payer  installment.Payer
-	wallet wallet
-}
-
-// party is the payer that the query names, or nobody yet.
-func (v *visit) party() (party, error) {
-	id := installment.PayerID(v.QueryParam("payer"))
-	if id == "" {
-		return party{}, nil
-	}
-
-	payer, payerErr := v.ops.Payer(v.ctx, id)
-	methods, methodsErr := v.wallet(id)
-
-	return party{payer, methods}, errors.Join(payerErr, methodsErr)
-}
-
-func (v *visit) partyFields(p party) ui.FieldGroup {
-	if p.payer.ID != "" {
-		return ui.FieldGroup{Title: "For " + payerName(p.payer), Fields: v.methodFields(p.wallet)}
-	}
-
-	return ui.FieldGroup{Title: "Who pays, and how", Fields: append([]ui.Field{
-		{Name: "payer.external_id", Label: "Your id for the payer", Help: "If it is already known, that payer is used as they are.", Required: true},
-		{Name: "payer.name", Label: "Name", Half: true},
-		{Name: "payer.email", Label: "Email", Kind: ui.Email, Half: true},
-	}, v.methodFields(nil)...)}
-}
-
-func (p party) who(f *form) *ops.PayerInput {
-	if p.payer.ID != "" {
-		return &ops.PayerInput{ExternalID: p.payer.ExternalID}
-	}
-
-	return &ops.PayerInput{ExternalID: f.text("payer.external_id"), Name: f.text("payer.name"), Email: f.text("payer.email")}
 }

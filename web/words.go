@@ -15,7 +15,7 @@ import (
 )
 
 // nothing stands in a cell that has no value.
-var nothing = ui.Text{Text: "–", Faint: true}
+var nothing = ui.Nothing
 
 // tones colours every status, of whatever it is. One that is not here is neutral.
 var tones = map[string]ui.Tone{

@@ -48,6 +48,8 @@ type summary struct {
 	Method       installment.MethodID `json:"payment_method_id,omitempty"`
 	Kind         string               `json:"kind,omitempty"`
 	Installments []standing           `json:"installments,omitempty"`
+	// Payments are without their references, which are free text.
+	Payments []installment.Payment `json:"payments,omitempty"`
 	// Changed names the personal details that differ, without their values.
 	Changed []string `json:"changed,omitempty"`
 }
@@ -93,7 +95,7 @@ func summaryOf(side, other protocol.View, kind string) summary {
 	}
 }
 
-// bookSummary lists only the installments that differ from the other side.
+// bookSummary lists only the installments and payments that differ from the other side.
 func bookSummary(side, other *installment.Book) summary {
 	balance := side.Balance()
 	s := summary{Status: string(side.Status()), Balance: &balance, Currency: side.Plan.Currency, Method: side.Plan.Method}
@@ -102,6 +104,13 @@ func bookSummary(side, other *installment.Book) summary {
 		mine := standingOf(&side.Installments[index])
 		if index >= len(other.Installments) || mine != standingOf(&other.Installments[index]) {
 			s.Installments = append(s.Installments, mine)
+		}
+	}
+
+	for index, mine := range side.Plan.Payments {
+		if index >= len(other.Plan.Payments) || !mine.ReversedAt.Equal(other.Plan.Payments[index].ReversedAt) {
+			mine.Reference = ""
+			s.Payments = append(s.Payments, mine)
 		}
 	}
 

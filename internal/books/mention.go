@@ -3,15 +3,17 @@ package books
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
 	"gorm.io/gorm"
 
 	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/domain/money"
 )
 
-// mentionRow makes a reference findable that no ledger entry carries.
+// mentionRow makes findable what no ledger entry carries: a reference, or the whole amount of a payment.
 type mentionRow struct {
 	Reference string `gorm:"primaryKey"`
 	Subject   string `gorm:"primaryKey"`
@@ -20,6 +22,15 @@ type mentionRow struct {
 func (mentionRow) TableName() string { return "mentions" }
 
 func mentionKey(reference string) string { return clip(strings.ToLower(strings.TrimSpace(reference))) }
+
+// Sum is an amount in a currency.
+type Sum struct {
+	Currency money.Currency
+	Amount   money.Amount
+}
+
+// key has capitals, which no reference's key has.
+func (s Sum) key() string { return fmt.Sprint(s.Currency, " ", int64(s.Amount)) }
 
 func (b *batch) mention(reference, subject string) {
 	if reference != "" {
@@ -45,6 +56,7 @@ func (b *batch) mentionPayments(before, after *installment.Plan) {
 
 	for _, payment := range after.Payments[known:] {
 		b.mention(payment.Reference, string(after.ID))
+		b.mentions = append(b.mentions, mentionRow{Reference: Sum{after.Currency, payment.Amount}.key(), Subject: string(after.ID)})
 	}
 }
 
@@ -65,6 +77,15 @@ func (s *Store) Mentioning(ctx context.Context, reference string, limit int) ([]
 		SELECT installment_id FROM ledger WHERE reference = ? AND reference <> ''
 		UNION SELECT subject FROM mentions WHERE reference = ? LIMIT ?`,
 		clip(reference), mentionKey(reference), limit).Scan(&ids).Error
+
+	return ids, err
+}
+
+// PaidElsewhere returns the ids of up to limit plans that had a payment of that sum recorded, the newest plan first.
+func (s *Store) PaidElsewhere(ctx context.Context, sum Sum, limit int) ([]string, error) {
+	var ids []string
+
+	err := s.db.Read(ctx).Model(&mentionRow{}).Where("reference = ?", sum.key()).Order("subject DESC").Limit(limit).Pluck("subject", &ids).Error
 
 	return ids, err
 }

@@ -62,9 +62,14 @@ func (s *Store) Books(ctx context.Context, ids []installment.PlanID) (books []in
 
 // Plan reads a plan without its installments.
 func (s *Store) Plan(ctx context.Context, id installment.PlanID) (installment.Plan, error) {
-	plans, err := states(find[planRow](s.db.Read(ctx), "id", []installment.PlanID{id}))
+	plans, err := s.Plans(ctx, []installment.PlanID{id})
 
 	return one(plans, err, "plan", id)
+}
+
+// Plans reads those of the plans that exist, without their installments.
+func (s *Store) Plans(ctx context.Context, ids []installment.PlanID) ([]installment.Plan, error) {
+	return states(find[planRow](s.db.Read(ctx), "id", ids))
 }
 
 // Schedule reads one recurring schedule.

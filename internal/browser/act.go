@@ -28,6 +28,19 @@ func (p *Page) Click(words string) {
 	p.navigate("click "+words, call[chromedp.Void]("click", words))
 }
 
+// Refused presses a button, and names the field for which the browser would not send the form.
+func (p *Page) Refused(words string) string {
+	p.t.Helper()
+
+	return run(p, "press "+words, call[string]("press", words))
+}
+
+// Focus puts the cursor in the field with this label.
+func (p *Page) Focus(label string) {
+	p.t.Helper()
+	run(p, "focus "+label, call[chromedp.Void]("focus", label))
+}
+
 // Expand opens the disclosure with these words.
 func (p *Page) Expand(words string) {
 	p.t.Helper()
@@ -104,11 +117,11 @@ func (p *Page) Download(words string) string {
 	return run(p, "download "+words, chromedp.Evaluate[string](script, chromedp.EvalAwaitPromise))
 }
 
-// Await waits, on the same page, until its main content has these words.
+// Await waits, on the same page, until it has these words.
 func (p *Page) Await(words string) {
 	p.t.Helper()
 
-	const has = `(words) => document.querySelector("main").innerText.replace(/\s+/g, " ").includes(words)`
+	const has = `(words) => document.body.innerText.replace(/\s+/g, " ").includes(words)`
 	run(p, "wait for "+words, chromedp.PollFunction[bool](has, chromedp.WithPollingArgs(words), chromedp.WithPollingMutation(), chromedp.WithPollingTimeout(stepTimeout)))
 }
 

@@ -17,14 +17,22 @@
     return node.control ?? node;
   };
 
+  // press returns the name of the field for which the browser would not send the form, or "".
+  const press = (text) => {
+    let refused = "";
+    document.addEventListener("invalid", (event) => (refused = event.target.name), { capture: true, once: true });
+    find("a, button", text).click();
+    return refused;
+  };
+
   return {
+    press,
+
     click(text) {
-      const node = find("a, button", text);
-      const invalid = node.formNoValidate ? null : node.form?.querySelector(":is(input, select, textarea):invalid");
-      if (invalid) {
-        throw new Error(`${invalid.name}: ${invalid.validationMessage}`);
+      const refused = press(text);
+      if (refused) {
+        throw new Error(`the browser refuses the field ${refused}`);
       }
-      node.click();
     },
 
     expand: (text) => find("summary", text).click(),

@@ -106,7 +106,7 @@ func create[I any](ctx context.Context, s *Service, action string, input I, prep
 	})
 }
 
-func (s *Service) insert(ctx context.Context, drafts []draft, action string) ([]made, error) {
+func (s *Service) takenExternalIDs(ctx context.Context, drafts []draft) (map[string]installment.PlanID, error) {
 	var externalIDs []string
 
 	for _, d := range drafts {
@@ -115,7 +115,11 @@ func (s *Service) insert(ctx context.Context, drafts []draft, action string) ([]
 		}
 	}
 
-	taken, err := s.parts.Books.PlansByExternalID(ctx, externalIDs)
+	return s.parts.Books.PlansByExternalID(ctx, externalIDs)
+}
+
+func (s *Service) insert(ctx context.Context, drafts []draft, action string) ([]made, error) {
+	taken, err := s.takenExternalIDs(ctx, drafts)
 	if err != nil {
 		return nil, err
 	}

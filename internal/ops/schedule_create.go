@@ -98,20 +98,8 @@ func (s *Service) draftSchedule(input ScheduleInput) (books.Opening, error) {
 // insertSchedule also posts the message on which the schedule's actor sets its first timer.
 func (s *Service) insertSchedule(ctx context.Context, opening books.Opening) error {
 	schedule := opening.Schedules[0]
-
-	if schedule.ExternalID != "" {
-		used, err := s.parts.Books.ListSchedules(ctx, books.PlanFilter{ExternalID: schedule.ExternalID}, books.Paging{Limit: 1})
-		if err != nil {
-			return err
-		}
-
-		if len(used.Items) > 0 {
-			existing := used.Items[0]
-
-			return &installment.Refusal{
-				Kind: installment.Conflict, Reason: "external_id is already used by " + string(existing.ID), Existing: string(existing.ID),
-			}
-		}
+	if err := s.checkUnused(ctx, schedule); err != nil {
+		return err
 	}
 
 	start, err := s.parts.Node.Prepare(ctx, protocol.Schedule(schedule.Payer, schedule.ID), protocol.Fire{})
@@ -124,6 +112,22 @@ func (s *Service) insertSchedule(ctx context.Context, opening books.Opening) err
 	}
 
 	return s.parts.Post(ctx, []runtime.Envelope{start})
+}
+
+// checkUnused refuses a schedule whose external id another has.
+func (s *Service) checkUnused(ctx context.Context, schedule installment.Schedule) error {
+	if schedule.ExternalID == "" {
+		return nil
+	}
+
+	used, err := s.parts.Books.ListSchedules(ctx, books.PlanFilter{ExternalID: schedule.ExternalID}, books.Paging{Limit: 1})
+	if err != nil || len(used.Items) == 0 {
+		return err
+	}
+
+	existing := string(used.Items[0].ID)
+
+	return &installment.Refusal{Kind: installment.Conflict, Reason: "external_id is already used by " + existing, Existing: existing}
 }
 
 func (c *check) cron(line string, zone calendar.Zone) recurrence.Cron {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tranche-billing/tranche/domain/calendar"
 	"github.com/tranche-billing/tranche/domain/installment"
 	"github.com/tranche-billing/tranche/internal/audit"
 	"github.com/tranche-billing/tranche/internal/books"
@@ -19,8 +20,11 @@ const timelinePlans = 50
 // Moment is one line of a timeline. Exactly one of its pointers is set.
 type Moment struct {
 	At time.Time
-	// Installment is set when the line is about one.
+	// Installment is set when the line is about one, and DueDate is then its present one.
 	Installment installment.ID
+	DueDate     calendar.Date
+	// Payment is set for an entry of a payment made elsewhere.
+	Payment installment.Payment
 
 	// Action is who changed what.
 	Action *audit.Entry
@@ -105,13 +109,19 @@ func (s *Service) timeline(ctx context.Context, plans []installment.Book, thread
 	var (
 		ids      []installment.ID
 		attempts []Moment
+		due      = map[installment.ID]calendar.Date{}
+		payments = map[string]installment.Payment{}
 	)
 
 	for _, book := range plans {
 		threads = append(threads, string(book.Plan.ID))
 
+		for _, payment := range book.Plan.Payments {
+			payments[string(payment.ID)] = payment
+		}
+
 		for _, each := range book.Installments {
-			ids = append(ids, each.ID)
+			ids, due[each.ID] = append(ids, each.ID), each.DueDate
 
 			for index := range each.Attempts {
 				attempts = append(attempts, Moment{At: each.Attempts[index].StartedAt, Installment: each.ID, Attempt: &each.Attempts[index]})
@@ -133,11 +143,15 @@ func (s *Service) timeline(ctx context.Context, plans []installment.Book, thread
 	moments = append(moments, attempts...)
 
 	for _, entry := range entries {
-		moments = append(moments, Moment{At: entry.RecordedAt, Installment: entry.Installment, Entry: &entry})
+		moments = append(moments, Moment{At: entry.RecordedAt, Installment: entry.Installment, Entry: &entry, Payment: payments[entry.Reference]})
 	}
 
 	for _, event := range events {
 		moments = append(moments, Moment{At: event.At, Installment: installmentIn(event.Subject), Event: &event})
+	}
+
+	for index := range moments {
+		moments[index].DueDate = due[moments[index].Installment]
 	}
 
 	slices.SortStableFunc(moments, func(a, b Moment) int { return cmp.Or(a.At.Compare(b.At), cmp.Compare(a.rank(), b.rank())) })

@@ -23,6 +23,7 @@ func (s *Service) exportLedger(ctx context.Context, q *Query) (Table, error) {
 		r.amount("cash", e.Cash)
 		r.date("due_date", e.DueDate)
 		r.text("reference", e.Reference)
+		r.text("payment_reference", e.PaymentReference)
 		r.time("recorded_at", e.RecordedAt)
 	})
 }

@@ -2,6 +2,7 @@ package reports
 
 import (
 	"context"
+	"errors"
 	"strconv"
 	"strings"
 	"time"
@@ -29,6 +30,8 @@ type LedgerEntry struct {
 	DueDate     calendar.Date         `json:"due_date"`
 	RecordedAt  time.Time             `json:"recorded_at" gorm:"-"`
 	Reference   string                `json:"reference"`
+	// PaymentReference is the one that was given for a payment made elsewhere, whose id is then the Reference.
+	PaymentReference string `json:"payment_reference,omitempty" gorm:"-"`
 }
 
 // LedgerFilter picks entries. A zero field matches all.
@@ -71,8 +74,33 @@ func (s *Service) Ledger(ctx context.Context, filter LedgerFilter, paging books.
 			return r.LedgerEntry
 		}), limitOf(paging), func(e LedgerEntry) string { return string(e.Installment) + "-" + strconv.Itoa(e.Sequence) })
 
-		return page, nameParties(ctx, s, page.Items, func(e *LedgerEntry) *Party { return &e.Payer })
+		return page, errors.Join(nameParties(ctx, s, page.Items, func(e *LedgerEntry) *Party { return &e.Payer }), s.namePayments(ctx, page.Items))
 	})
+}
+
+func (s *Service) namePayments(ctx context.Context, entries []LedgerEntry) error {
+	var ids []installment.PlanID
+
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Reference, "pay_") {
+			ids = append(ids, entry.Plan)
+		}
+	}
+
+	plans, err := s.books.Plans(ctx, ids)
+	references := map[string]string{}
+
+	for _, plan := range plans {
+		for _, payment := range plan.Payments {
+			references[string(payment.ID)] = payment.Reference
+		}
+	}
+
+	for index := range entries {
+		entries[index].PaymentReference = references[entries[index].Reference]
+	}
+
+	return err
 }
 
 func (f LedgerFilter) narrow(query *gorm.DB, cursor string) (*gorm.DB, error) {

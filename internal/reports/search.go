@@ -28,13 +28,16 @@ const (
 	HitPlan        HitType = "plan"
 	HitSchedule    HitType = "schedule"
 	HitInstallment HitType = "installment"
+	HitImport      HitType = "import"
+	HitPayout      HitType = "payout"
 )
 
 // Hit is one thing that a search found. Fields that it lacks are zero.
 type Hit struct {
 	Type HitType `json:"type"`
 	ID   string  `json:"id"`
-	// Match is what matched: id, external_id, reference, name or amount. Name includes the email.
+	// Match is what matched: id, external_id, reference, name, payment or amount. Name includes the email.
+	// Payment is the amount of one made elsewhere, and amount is an installment's.
 	Match      string         `json:"match"`
 	Payer      Party          `json:"payer"`
 	ExternalID string         `json:"external_id,omitempty"`
@@ -73,7 +76,8 @@ func (s *Service) Search(ctx context.Context, text string) (Found, error) {
 		}
 
 		for _, way := range []way{
-			{"id", byID}, {"external_id", s.byExternalID}, {"reference", s.byReference}, {"name", s.byName}, {"amount", s.byAmount},
+			{"id", byID}, {"external_id", s.byExternalID}, {"reference", s.byReference}, {"name", s.byName},
+			{"payment", s.byPayment}, {"amount", s.byAmount},
 		} {
 			ids, err := way.find(ctx, text)
 			if err != nil {
@@ -96,11 +100,13 @@ var hitQueries = map[string]struct {
 	of    HitType
 	query string
 }{
-	"payer": {HitPayer, "SELECT id, id AS payer_id, external_id FROM payers"},
-	"pm":    {HitMethod, "SELECT id, payer_id, CASE WHEN blocked_at > 0 THEN 'blocked' ELSE 'active' END AS status FROM payment_methods"},
-	"sched": {HitSchedule, "SELECT id, payer_id, external_id, status, amount, currency FROM schedules"},
-	"inst":  {HitInstallment, "SELECT id, payer_id, status, face_value AS amount, currency, due_date FROM installments"},
-	"plan":  {HitPlan, "SELECT id, payer_id, external_id, status_now AS status, total AS amount, currency FROM plans"},
+	"payer":  {HitPayer, "SELECT id, id AS payer_id, external_id FROM payers"},
+	"pm":     {HitMethod, "SELECT id, payer_id, CASE WHEN blocked_at > 0 THEN 'blocked' ELSE 'active' END AS status FROM payment_methods"},
+	"sched":  {HitSchedule, "SELECT id, payer_id, external_id, status, amount, currency FROM schedules"},
+	"inst":   {HitInstallment, "SELECT id, payer_id, status, face_value AS amount, currency, due_date FROM installments"},
+	"plan":   {HitPlan, "SELECT id, payer_id, external_id, status_now AS status, total AS amount, currency FROM plans"},
+	"imp":    {HitImport, "SELECT id FROM imports"},
+	"payout": {HitPayout, "SELECT id FROM payouts"},
 }
 
 // addHits passes over the ids that name nothing, and those already found.

@@ -34,7 +34,7 @@ func TestOneBoxFindsEverything(t *testing.T) {
 			"Order-7": string(plan), " " + string(plan): string(plan), "chq 0042": string(plan), payment: string(plan),
 			strings.ToLower(first): first, first + "-1": first, "ch_" + first + "-1": first, "ch_" + second + "-1": second,
 			"1,234.50": first, "1.234,50": first, "$80.5": second, "sub-1": "sched_1", string(method.ID): string(method.ID),
-			"ch_lost": string(installment.PayerIDOf("cus Stray")),
+			"$0.01": string(plan), "ch_lost": string(installment.PayerIDOf("cus Stray")),
 		} {
 			if hits := must(s.Search(viewer, text)).Hits; assert.NotEmpty(t, hits, text) {
 				assert.Equal(t, want, hits[0].ID, text)
@@ -42,7 +42,7 @@ func TestOneBoxFindsEverything(t *testing.T) {
 			}
 		}
 
-		for _, text := range []string{"", "%", "_", "!", ",", "' OR 1=1 --", "@day ?", "plan_", "order-7", "80.51", "😀"} {
+		for _, text := range []string{"", "%", "_", "!", ",", "' OR 1=1 --", "@day ?", "plan_", "order-7", "80.51", "0.02", "😀"} {
 			assert.Empty(t, must(s.Search(viewer, text)).Hits, text)
 		}
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tranche-billing/tranche/domain/installment"
 	"github.com/tranche-billing/tranche/domain/money"
+	"github.com/tranche-billing/tranche/internal/books"
 	"github.com/tranche-billing/tranche/internal/typed"
 	"github.com/tranche-billing/tranche/persistence"
 )
@@ -98,38 +99,60 @@ func (s *Service) spellings(word string) []string {
 	return slices.Compact(slices.Sorted(slices.Values([]string{word, lower, strings.ToUpper(word), string(unicode.ToTitle(first)) + lower[size:]})))
 }
 
-// byAmount finds the installments for that amount, in each currency in use and under either decimal mark.
-// It takes those that are due nearest to today.
-func (s *Service) byAmount(ctx context.Context, text string) ([]string, error) {
+// sumsOf reads an amount in each currency in use, and under either decimal mark.
+func (s *Service) sumsOf(ctx context.Context, text string) (sums []books.Sum, _ error) {
 	if !typed.LooksLikeAmount(text) {
 		return nil, nil
 	}
 
 	var currencies []money.Currency
-	if err := s.db.Read(ctx).Raw("SELECT DISTINCT currency FROM ledger_totals").Scan(&currencies).Error; err != nil {
-		return nil, err
-	}
 
-	var (
-		tests  []string
-		values []any
-	)
+	err := s.db.Read(ctx).Raw("SELECT DISTINCT currency FROM ledger_totals").Scan(&currencies).Error
 
 	for _, currency := range currencies {
 		for _, mark := range []typed.Decimal{typed.Point, typed.Comma} {
 			if amount, err := mark.ParseAmount(text, currency); err == nil && amount > 0 {
-				tests, values = append(tests, "(face_value = ? AND currency = ?)"), append(values, amount, currency)
+				sums = append(sums, books.Sum{Currency: currency, Amount: amount})
 			}
 		}
 	}
 
-	if len(tests) == 0 {
-		return nil, nil
+	return slices.Compact(sums), err
+}
+
+// byPayment finds the plans that were paid that amount elsewhere, such as by a cheque.
+func (s *Service) byPayment(ctx context.Context, text string) (ids []string, _ error) {
+	sums, err := s.sumsOf(ctx, text)
+
+	for _, sum := range sums {
+		plans, err := s.books.PaidElsewhere(ctx, sum, hitsPerWay+1)
+		if err != nil {
+			return nil, err
+		}
+
+		ids = append(ids, plans...)
 	}
 
-	var ids []string
+	return ids, err
+}
 
-	err := s.db.Read(ctx).Raw("SELECT id FROM installments WHERE "+strings.Join(tests, " OR ")+" ORDER BY ABS(due_date - ?), id LIMIT ?",
+// byAmount finds the installments for that amount. It takes those that are due nearest to today.
+func (s *Service) byAmount(ctx context.Context, text string) ([]string, error) {
+	sums, err := s.sumsOf(ctx, text)
+	if err != nil || len(sums) == 0 {
+		return nil, err
+	}
+
+	var (
+		tests, ids []string
+		values     []any
+	)
+
+	for _, sum := range sums {
+		tests, values = append(tests, "(face_value = ? AND currency = ?)"), append(values, sum.Amount, sum.Currency)
+	}
+
+	err = s.db.Read(ctx).Raw("SELECT id FROM installments WHERE "+strings.Join(tests, " OR ")+" ORDER BY ABS(due_date - ?), id LIMIT ?",
 		append(values, s.Date(), hitsPerWay+1)...).Scan(&ids).Error
 
 	return ids, err

@@ -68,10 +68,10 @@ type Button struct {
 	Look         Look
 }
 
-// Type is the input's type attribute.
+// Type is the input's type attribute. An email is text, since browsers refuse some that are in use.
 func (f Field) Type() string {
 	switch f.Kind {
-	case Date, Month, Email, Password, File:
+	case Date, Month, Password, File:
 		return string(f.Kind)
 	default:
 		return "text"

@@ -2,6 +2,9 @@ package ui
 
 import "slices"
 
+// Nothing stands where there is no value.
+var Nothing = Text{Text: "–", Faint: true}
+
 // Table is rows under headings.
 type Table struct {
 	Label   string // names the table for screen readers
@@ -20,7 +23,7 @@ type Table struct {
 type Column struct {
 	Label  string
 	Number bool // aligned right
-	Minor  bool // left out on a narrow screen
+	Minor  bool // goes under its row on a narrow screen
 	Prose  bool // may wrap
 }
 
@@ -48,6 +51,22 @@ func (t *Table) AddTotal(cells ...Text) { t.Rows = append(t.Rows, Row{Cells: cel
 
 // Picks reports whether the rows have check boxes.
 func (t Table) Picks() bool { return len(t.Rows) > 0 && t.Rows[0].Pick != nil }
+
+// Rest is what a row has in the minor columns.
+func (t Table) Rest(row Row) (rest []Fact) {
+	for index, cell := range row.Cells {
+		if t.Columns[index].Minor && cell.Text != "" && cell != Nothing {
+			rest = append(rest, Fact{Label: t.Columns[index].Label, Value: cell})
+		}
+	}
+
+	return rest
+}
+
+// Majors counts the columns that a narrow screen keeps.
+func (t Table) Majors() int {
+	return len(slices.DeleteFunc(slices.Clone(t.Columns), func(c Column) bool { return c.Minor }))
+}
 
 // Class names the column's styles.
 func (c Column) Class() string {

@@ -2,7 +2,7 @@
 "use strict";
 
 const refreshMilliseconds = 2000;
-const liveParts = "main > .heading, #blocks";
+const liveParts = "#banner, main > .heading, #blocks";
 
 // "/" goes to the search box, and Escape closes a menu.
 document.addEventListener("keydown", (event) => {

@@ -5,9 +5,28 @@ import (
 	"context"
 	"slices"
 	"time"
+
+	"github.com/tranche-billing/tranche/domain/installment"
 )
 
 const rehearsed = 6
+
+// RehearsePlan checks all that CreatePlan would and stores nothing.
+func (s *Service) RehearsePlan(ctx context.Context, input PlanInput) (installment.Book, error) {
+	return read(ctx, func() (installment.Book, error) {
+		d := s.draftPlan(input, false)
+		if d.problems != nil {
+			return installment.Book{}, d.problems
+		}
+
+		taken, err := s.takenExternalIDs(ctx, []draft{d})
+		if existing, used := taken[input.ExternalID]; used {
+			return installment.Book{}, alreadyUsed(existing, actionCreatePlan)
+		}
+
+		return d.book, err
+	})
+}
 
 // RehearseSchedule checks all that CreateSchedule would and stores nothing. It is PreviewSchedule
 // within the schedule's own start, end and count.
@@ -17,7 +36,11 @@ func (s *Service) RehearseSchedule(ctx context.Context, input ScheduleInput) (Cr
 		if err != nil {
 			return CronPreview{}, err
 		}
+
 		schedule := opening.Schedules[0]
+		if err := s.checkUnused(ctx, schedule); err != nil {
+			return CronPreview{}, err
+		}
 
 		preview, err := s.PreviewSchedule(ctx, CronInput{
 			Cron: input.Cron, TimeZone: input.TimeZone, After: schedule.NextAt.Add(-time.Second).Format(time.RFC3339),
