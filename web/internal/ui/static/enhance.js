@@ -42,7 +42,10 @@ document.addEventListener("submit", (event) => {
 });
 
 document.querySelector("[aria-invalid]")?.focus();
-document.querySelector(".menu [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
+for (const current of document.querySelectorAll(":is(.menu, .tabs) [aria-current]")) {
+  const { left, width } = current.getBoundingClientRect();
+  current.closest("ul, .tabs").scrollBy(left + width / 2 - innerWidth / 2, 0);
+}
 if (!document.querySelector("[role=alert]")) {
   document.getElementById("preview")?.scrollIntoView({ block: "nearest" });
 }
