@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/tranche-billing/tranche/internal/auth"
@@ -88,8 +89,12 @@ func listExceptions(v *visit) error {
 }
 
 // queueFilters are the list's own, as pairs for [address]. A bulk action carries them there and back.
-func (v *visit) queueFilters() []string {
-	return []string{"kind", v.QueryParam("kind"), "currency", v.QueryParam("currency"), "order", v.QueryParam("order")}
+func (v *visit) queueFilters() (pairs []string) {
+	for _, name := range []string{"kind", "currency", "order"} {
+		pairs = append(pairs, name, strings.TrimSpace(v.QueryParam(name)))
+	}
+
+	return pairs
 }
 
 // sizeQueue starts on the queue's totals, which take as long as the rest of a page, and returns the wait for them.

@@ -77,8 +77,9 @@ func (v *visit) logFault(err error) {
 // explain puts an operation's refusal on the form. It returns any error that the form cannot show.
 func (f *form) explain(err error) error {
 	class, faults := ops.Classify(err)
-	if refusal, ok := errors.AsType[*installment.Refusal](err); ok && refusal.Existing != "" {
-		faults = []ops.FieldError{{Field: "external_id", Reason: "is already used by " + refusal.Existing}}
+	id, _ := f.field("external_id")
+	if refusal, ok := errors.AsType[*installment.Refusal](err); ok && refusal.Existing != "" && id != nil {
+		faults = []ops.FieldError{{Field: id.Name, Reason: "is already used by " + refusal.Existing}}
 	}
 
 	switch {

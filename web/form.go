@@ -132,7 +132,8 @@ func (f *form) refuse(name, cause string) {
 	field.Problem, group.Open = cmp.Or(field.Problem, sentence(cause)), true
 }
 
-var fieldInCause = regexp.MustCompile(`set (\w+) to true|[a-z]+(?:[._][a-z]+)+`)
+// fieldInCause takes a quotation whole, which names no field, so that what was typed stays as it is.
+var fieldInCause = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|set (\w+) to true|[a-z]+(?:[._][a-z]+)+`)
 
 // inOwnWords rewrites a cause that names fields as the API does, so that it names them by their labels.
 func (f *form) inOwnWords(cause string) string {

@@ -67,6 +67,16 @@ func TestAHalfTypedDateIsNotTakenForNone(t *testing.T) {
 	page.Focus("Value date")
 	page.Type("12")
 	assert.Equal(t, "date", page.Refused("Preview"))
+
+	const fold = "Other patterns of dates"
+
+	page.Go("/plans/new")
+	page.Expand(fold)
+	page.Focus("Finish by")
+	page.Type("12")
+	page.Expand(fold)
+	assert.Equal(t, "schedule.until", page.Refused("Preview"))
+	assert.Contains(t, page.Text("details[open]"), "Finish by")
 }
 
 func TestAPreviewRefusesAllThatCreatingWould(t *testing.T) {
@@ -89,6 +99,7 @@ func TestAPreviewRefusesAllThatCreatingWould(t *testing.T) {
 
 	page.Go("/plans/new")
 	preview(party)
+	assert.Contains(t, preview(map[string]string{"Total": "payer.name"}), `"payer.name" is not an amount`)
 	assert.Contains(t, preview(map[string]string{"Total": "1,250", "First due date": "2026-01-31"}), "unless “Finish by” or “Or list each installment” is given")
 	assert.Contains(t, preview(map[string]string{"Number of installments": "2"}), "charged at once: tick “Allow dates before yesterday")
 	assert.Equal(t, "Is already used by "+taken.ID+".", preview(map[string]string{"First due date": "2027-01-31", "Your id for the plan": "order-1"}))
@@ -104,4 +115,20 @@ func TestAPreviewRefusesAllThatCreatingWould(t *testing.T) {
 	assert.Contains(t, preview(map[string]string{"Amount": "9", "Your id for the schedule": "sub-1"}), "Is already used by sched_")
 	assert.Empty(t, preview(map[string]string{"Your id for the schedule": "sub-2", "Your id for the payer": "cus-2"}))
 	assert.NotContains(t, page.Text("#preview"), "“cus-2” is")
+}
+
+func TestAStatementMatchedBeforeSaysSo(t *testing.T) {
+	t.Parallel()
+
+	page := signIn(t, apptest.Start(t, apptest.Options{}), "operator")
+
+	for _, to := range []string{"2026-12-02", "2026-12-03"} {
+		page.Go("/payouts/new")
+		page.Upload(fileWith(t, "reference,amount,currency\nch_x,5.00,USD\n"))
+		page.Fill("Gateway", "acme")
+		page.Fill("From", "2026-12-01")
+		page.Fill("To", to)
+		page.Click("Match")
+	}
+	assert.Contains(t, page.Text("[role=alert]"), "was matched with 2026-12-01 to 2026-12-02")
 }

@@ -153,9 +153,14 @@ func (v *visit) dealWith(
 
 // showActorJournal starts at the resource manager, since the billing actors keep rows in place of journals.
 func showActorJournal(v *visit) error {
+	var first runtime.Address
+	if v.QueryParam("kind") == "" {
+		first = runtime.Address{Kind: "resource.manager", Group: "resource-manager"}
+	}
+
 	f := v.newFilters(nil,
-		ui.Field{Name: "kind", Label: "Kind", Value: "resource.manager", Half: true},
-		ui.Field{Name: "group", Label: "Group", Value: "resource-manager", Half: true},
+		ui.Field{Name: "kind", Label: "Kind", Value: first.Kind, Half: true},
+		ui.Field{Name: "group", Label: "Group", Value: first.Group, Half: true},
 		ui.Field{Name: "id", Label: "ID", Half: true},
 	)
 

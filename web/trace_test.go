@@ -56,7 +56,8 @@ func TestTheQueueKeepsItsFiltersAndFitsAPhone(t *testing.T) {
 	page := signIn(t, w.Service, "operator")
 	page.Resize(browser.Phone)
 
-	page.Go("/exceptions?currency=EUR")
+	page.Go("/exceptions?currency=eur+")
+	assert.NotContains(t, page.Download("Download CSV"), "USD")
 	assert.Regexp(t, "All 0 .*No exceptions match", page.Text("main"))
 
 	const failed = "/exceptions?currency=USD&kind=failed"

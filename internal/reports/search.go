@@ -39,7 +39,7 @@ type Hit struct {
 	// Match is what matched: id, external_id, reference, name, payment or amount. Name includes the email.
 	// Payment is the amount of one made elsewhere, and amount is an installment's.
 	Match      string         `json:"match"`
-	Payer      Party          `json:"payer"`
+	Payer      Party          `json:"payer,omitzero" doc:"An import or a payout has none."`
 	ExternalID string         `json:"external_id,omitempty"`
 	Status     string         `json:"status,omitempty"`
 	Amount     money.Amount   `json:"amount,omitempty"`

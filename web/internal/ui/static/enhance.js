@@ -41,6 +41,9 @@ document.addEventListener("submit", (event) => {
   setTimeout(() => (event.target.ariaBusy = null), refreshMilliseconds);
 });
 
+// The browser can point at a half-typed date only if its fold is open.
+document.addEventListener("invalid", (event) => event.target.closest("details")?.setAttribute("open", ""), { capture: true });
+
 document.querySelector("[aria-invalid]")?.focus();
 for (const current of document.querySelectorAll(":is(.menu, .tabs) [aria-current]")) {
   const { left, width } = current.getBoundingClientRect();
