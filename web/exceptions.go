@@ -2,11 +2,9 @@ package web
 
 import (
 	"cmp"
-	"errors"
 	"net/http"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/tranche-billing/tranche/internal/auth"
 	"github.com/tranche-billing/tranche/internal/reports"
@@ -48,14 +46,12 @@ func listExceptions(v *visit) error {
 		Kind: reports.ExceptionKind(v.QueryParam("kind")), Currency: f.currency("currency"), Order: reports.Order(f.text("order")),
 	}
 
-	queue := v.sizeQueue()
-	found, foundErr := v.reports.Exceptions(v.ctx, filter, v.paging())
-	totals, totalsErr := queue()
-	if err := errors.Join(foundErr, totalsErr); err != nil {
+	found, err := v.reports.Queue(v.ctx, filter, v.paging())
+	if err != nil {
 		return err
 	}
 
-	totals = slices.DeleteFunc(totals, func(t reports.ExceptionTotal) bool { return filter.Currency != "" && t.Currency != filter.Currency })
+	totals := slices.DeleteFunc(found.Totals, func(t reports.ExceptionTotal) bool { return filter.Currency != "" && t.Currency != filter.Currency })
 
 	page := ui.Page{
 		Title: "Exceptions", Lead: "All that needs a person. A line leaves the queue when its cause is gone.",
@@ -95,19 +91,6 @@ func (v *visit) queueFilters() (pairs []string) {
 	}
 
 	return pairs
-}
-
-// sizeQueue starts on the queue's totals, which take as long as the rest of a page, and returns the wait for them.
-func (v *visit) sizeQueue() func() ([]reports.ExceptionTotal, error) {
-	totals := sync.OnceValues(func() ([]reports.ExceptionTotal, error) { return v.reports.ExceptionTotals(v.ctx) })
-
-	go func() {
-		defer func() { _ = recover() }() // the wait panics again, where it ends only the request
-
-		_, _ = totals()
-	}()
-
-	return totals
 }
 
 // kindTabs names the kinds that have something in the queue, and the one that is being shown.

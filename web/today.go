@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/tranche-billing/tranche/domain/calendar"
 	"github.com/tranche-billing/tranche/domain/money"
@@ -61,6 +62,19 @@ func showToday(v *visit) error {
 		})
 
 	return v.show(page)
+}
+
+// sizeQueue starts on the queue's totals, which take as long as the rest of the page, and returns the wait for them.
+func (v *visit) sizeQueue() func() ([]reports.ExceptionTotal, error) {
+	totals := sync.OnceValues(func() ([]reports.ExceptionTotal, error) { return v.reports.ExceptionTotals(v.ctx) })
+
+	go func() {
+		defer func() { _ = recover() }() // the wait panics again, where it ends only the request
+
+		_, _ = totals()
+	}()
+
+	return totals
 }
 
 // runStatus answers "did it run?" in a few words.

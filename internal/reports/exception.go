@@ -97,8 +97,9 @@ type Dismisser func(ctx context.Context, id, reason string) error
 // OnDismiss says how [ActionDismiss] is done for a source's kind. Call it before the service is in use.
 func (s *Service) OnDismiss(kind ExceptionKind, dismiss Dismisser) { s.dismissers[kind] = dismiss }
 
-func (s *Service) fromSources(ctx context.Context) ([]Exception, error) {
-	var all []Exception
+// fromSources gives pointers, because there may be thousands to sort.
+func (s *Service) fromSources(ctx context.Context) ([]*Exception, error) {
+	var all []*Exception
 
 	for _, source := range s.sources {
 		found, err := source(ctx)
@@ -106,7 +107,9 @@ func (s *Service) fromSources(ctx context.Context) ([]Exception, error) {
 			return nil, err
 		}
 
-		all = append(all, found...)
+		for index := range found {
+			all = append(all, &found[index])
+		}
 	}
 
 	return all, nil

@@ -54,27 +54,31 @@ func (s *Service) unmatched(payer installment.PayerID, stray installment.Stray) 
 func (s *Service) blockedMethods(ctx context.Context) ([]Exception, error) {
 	uses, err := s.books.BlockedUses(ctx)
 
+	type debt struct {
+		method   installment.MethodID
+		currency money.Currency
+	}
+
 	var (
-		all   []Exception
 		sums  adder
-		owed  = map[books.BlockedUse]*money.Amount{}
-		place = map[installment.MethodID]int{}
+		all   = make([]Exception, 0, len(uses))
+		owed  = make(map[debt]money.Amount, len(uses))
+		place = make(map[installment.MethodID]int, len(uses))
 	)
 
 	for _, use := range uses {
-		amount := exact(use.Amount)
-		if use.Amount = 0; owed[use] == nil {
-			owed[use] = new(money.Amount)
+		sum := owed[debt{use.Method, use.Currency}]
+		sums.add(&sum, exact(use.Amount))
+		owed[debt{use.Method, use.Currency}] = sum
+
+		index, listed := place[use.Method]
+		if !listed {
+			index = len(all)
+			place[use.Method], all = index, append(all, s.blocked(use))
 		}
 
-		sums.add(owed[use], amount)
-
-		if _, listed := place[use.Method]; !listed {
-			place[use.Method], all = len(all), append(all, s.blocked(use))
-		}
-
-		if e := &all[place[use.Method]]; *owed[use] > e.Amount || *owed[use] == e.Amount && use.Currency < e.Currency {
-			e.Amount, e.Currency = *owed[use], use.Currency
+		if e := &all[index]; sum > e.Amount || sum == e.Amount && use.Currency < e.Currency {
+			e.Amount, e.Currency = sum, use.Currency
 		}
 	}
 

@@ -31,7 +31,7 @@ type ExceptionFilter struct {
 	Order    Order
 }
 
-func (f ExceptionFilter) matches(e Exception) bool {
+func (f ExceptionFilter) matches(e *Exception) bool {
 	return cmp.Or(f.Kind, e.Kind) == e.Kind && cmp.Or(f.Currency, e.Currency) == e.Currency
 }
 
@@ -41,7 +41,7 @@ type place struct {
 	ID            string
 }
 
-func (o Order) placeOf(e Exception) place {
+func (o Order) placeOf(e *Exception) place {
 	if o == ByAge {
 		return place{int64(e.Since), -int64(e.Amount), e.ID}
 	}
@@ -78,39 +78,71 @@ func (s *Service) Exceptions(ctx context.Context, filter ExceptionFilter, paging
 }
 
 func (s *Service) exceptions(ctx context.Context, filter ExceptionFilter, cursor string, limit int) (books.Page[Exception], error) {
-	return read(ctx, s, func(ctx context.Context, tx *gorm.DB) (page books.Page[Exception], err error) {
-		if filter.Order != "" && filter.Order != ByAmount && filter.Order != ByAge {
-			return page, invalid("order", "must be amount or age")
-		}
-
-		after, err := placeAt(cursor)
-		if err != nil {
-			return page, err
-		}
-
-		troubled, err := s.firstTroubled(ctx, tx, filter, after, limit+1)
-		if err != nil {
-			return page, err
-		}
-
+	return read(ctx, s, func(ctx context.Context, tx *gorm.DB) (books.Page[Exception], error) {
 		others, err := s.fromSources(ctx)
 		if err != nil {
-			return page, err
+			return books.Page[Exception]{}, err
 		}
 
-		placeOf := filter.Order.placeOf
-		all := slices.DeleteFunc(append(troubled, others...), func(e Exception) bool {
-			return !filter.matches(e) || placeOf(e).compare(after) <= 0
-		})
-		slices.SortFunc(all, func(a, b Exception) int { return placeOf(a).compare(placeOf(b)) })
-
-		page = pageOf(all, limit, func(e Exception) string { return placeOf(e).cursor() })
-
-		return page, s.complete(ctx, page.Items)
+		return s.queuePage(ctx, tx, others, filter, cursor, limit)
 	})
 }
 
-func (s *Service) firstTroubled(ctx context.Context, tx *gorm.DB, filter ExceptionFilter, after place, limit int) ([]Exception, error) {
+// Queue is a page of exceptions, with the totals of them all at the same moment.
+type Queue struct {
+	books.Page[Exception]
+	Totals []ExceptionTotal
+}
+
+// Queue gives what [Service.Exceptions] and [Service.ExceptionTotals] give, for little more than the cost of one.
+func (s *Service) Queue(ctx context.Context, filter ExceptionFilter, paging books.Paging) (Queue, error) {
+	return read(ctx, s, func(ctx context.Context, tx *gorm.DB) (queue Queue, _ error) {
+		others, err := s.fromSources(ctx)
+		if err != nil {
+			return queue, err
+		}
+
+		if queue.Totals, err = s.queueTotals(tx, others); err != nil {
+			return queue, err
+		}
+
+		queue.Page, err = s.queuePage(ctx, tx, others, filter, paging.Cursor, limitOf(paging))
+
+		return queue, err
+	})
+}
+
+// queuePage merges the troubled installments with the sources' exceptions.
+func (s *Service) queuePage(
+	ctx context.Context, tx *gorm.DB, others []*Exception, filter ExceptionFilter, cursor string, limit int,
+) (page books.Page[Exception], _ error) {
+	if filter.Order != "" && filter.Order != ByAmount && filter.Order != ByAge {
+		return page, invalid("order", "must be amount or age")
+	}
+
+	after, err := placeAt(cursor)
+	if err != nil {
+		return page, err
+	}
+
+	troubled, err := s.firstTroubled(ctx, tx, filter, after, limit+1)
+	if err != nil {
+		return page, err
+	}
+
+	placeOf := filter.Order.placeOf
+	all := slices.DeleteFunc(slices.Concat(troubled, others), func(e *Exception) bool {
+		return !filter.matches(e) || placeOf(e).compare(after) <= 0
+	})
+	slices.SortFunc(all, func(a, b *Exception) int { return placeOf(a).compare(placeOf(b)) })
+
+	first := pageOf(all, limit, func(e *Exception) string { return placeOf(e).cursor() })
+	page = books.Page[Exception]{Items: each(first.Items, func(e *Exception) Exception { return *e }), Next: first.Next}
+
+	return page, s.complete(ctx, page.Items)
+}
+
+func (s *Service) firstTroubled(ctx context.Context, tx *gorm.DB, filter ExceptionFilter, after place, limit int) ([]*Exception, error) {
 	order := "-amount, since, id"
 	if filter.Order == ByAge {
 		order = "since, -amount, id"
@@ -127,53 +159,7 @@ func (s *Service) firstTroubled(ctx context.Context, tx *gorm.DB, filter Excepti
 
 	items, err := s.books.Items(ctx, ids)
 
-	return each(items, exceptionOf), err
-}
-
-// ExceptionTotal is the size of the queue for one kind and currency.
-type ExceptionTotal struct {
-	Kind     ExceptionKind  `json:"kind"`
-	Currency money.Currency `json:"currency"`
-	Sum
-}
-
-// ExceptionTotals sizes the whole queue. A blocked method's amount includes its failed installments',
-// so amounts of different kinds should not be added.
-func (s *Service) ExceptionTotals(ctx context.Context) ([]ExceptionTotal, error) {
-	return read(ctx, s, func(ctx context.Context, tx *gorm.DB) ([]ExceptionTotal, error) {
-		type group struct {
-			Kind     ExceptionKind
-			Currency money.Currency
-			Count    int64
-			Amount   exact
-		}
-
-		var groups []group
-
-		err := tx.Raw("SELECT kind, currency, COUNT(*) AS count, SUM(amount) AS amount FROM (" + s.troubledQuery() +
-			") AS troubled GROUP BY kind, currency").Scan(&groups).Error
-		if err != nil {
-			return nil, err
-		}
-
-		others, err := s.fromSources(ctx)
-		groups = append(groups, each(others, func(e Exception) group { return group{e.Kind, e.Currency, 1, exact(e.Amount)} })...)
-		slices.SortFunc(groups, func(a, b group) int { return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Currency, b.Currency)) })
-
-		var sums adder
-
-		totals := []ExceptionTotal{}
-
-		for index, g := range groups {
-			if index == 0 || g.Kind != groups[index-1].Kind || g.Currency != groups[index-1].Currency {
-				totals = append(totals, ExceptionTotal{Kind: g.Kind, Currency: g.Currency})
-			}
-
-			sums.count(&totals[len(totals)-1].Sum, g.Count, g.Amount)
-		}
-
-		return totals, cmp.Or(err, sums.err)
-	})
+	return each(items, func(item books.Item) *Exception { return new(exceptionOf(item)) }), err
 }
 
 // ExceptionsByID reads those of the exceptions that are still open, in the order asked for.
@@ -192,7 +178,11 @@ func (s *Service) ExceptionsByID(ctx context.Context, ids []string) ([]Exception
 				return nil, err
 			}
 
-			open = append(open, slices.DeleteFunc(others, func(e Exception) bool { return !slices.Contains(ids, e.ID) })...)
+			for _, e := range others {
+				if slices.Contains(ids, e.ID) {
+					open = append(open, *e)
+				}
+			}
 		}
 
 		slices.SortFunc(open, func(a, b Exception) int { return cmp.Compare(slices.Index(ids, a.ID), slices.Index(ids, b.ID)) })

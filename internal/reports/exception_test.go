@@ -10,6 +10,7 @@ import (
 	"github.com/tranche-billing/tranche/domain/installment"
 	"github.com/tranche-billing/tranche/internal/audit"
 	"github.com/tranche-billing/tranche/internal/auth"
+	"github.com/tranche-billing/tranche/internal/books"
 	"github.com/tranche-billing/tranche/internal/books/bookstest"
 	"github.com/tranche-billing/tranche/internal/reports"
 )
@@ -70,6 +71,9 @@ func TestTheQueueHasEveryKindByMoneyOrAge(t *testing.T) {
 			assert.NotEmpty(t, found[0].Next)
 			assert.Equal(t, found, must(s.ExceptionsByID(viewer, []string{found[0].ID})))
 		}
+
+		dollars, three := reports.ExceptionFilter{Currency: "USD"}, books.Paging{Limit: 3}
+		assert.Equal(t, reports.Queue{Page: must(s.Exceptions(viewer, dollars, three)), Totals: totals}, must(s.Queue(viewer, dollars, three)))
 
 		failed := all(s.Exceptions, reports.ExceptionFilter{Kind: reports.KindFailed})[0]
 		assert.Equal(t, "A decline blocked the payment method (stolen card).", failed.Reason)

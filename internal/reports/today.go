@@ -58,10 +58,26 @@ type TodayLine struct {
 func (l TodayLine) Of(figure Figure) Sum { return *l.at(figure) }
 
 func (l *TodayLine) at(figure Figure) *Sum {
-	return cmp.Or(map[Figure]*Sum{
-		Due: &l.Due, Collected: &l.Collected, Pending: &l.Pending, Retrying: &l.Retrying,
-		Failed: &l.Failed, Unknown: &l.Unknown, Held: &l.Held, NotAttempted: &l.NotAttempted,
-	}[figure], &Sum{})
+	switch figure {
+	case Due:
+		return &l.Due
+	case Collected:
+		return &l.Collected
+	case Pending:
+		return &l.Pending
+	case Retrying:
+		return &l.Retrying
+	case Failed:
+		return &l.Failed
+	case Unknown:
+		return &l.Unknown
+	case Held:
+		return &l.Held
+	case NotAttempted:
+		return &l.NotAttempted
+	default:
+		return &Sum{}
+	}
 }
 
 // Progress counts the day's installments in all currencies. The other four add up to Total.
@@ -89,58 +105,19 @@ type TomorrowLine struct {
 
 // Today reports on a day's installments as they stand now. The zero day is today.
 func (s *Service) Today(ctx context.Context, day calendar.Date) (Today, error) {
-	return read(ctx, s, func(ctx context.Context, tx *gorm.DB) (today Today, err error) {
-		today = Today{Date: cmp.Or(day, s.Date()), TimeZone: s.zone.String()}
+	return read(ctx, s, func(ctx context.Context, tx *gorm.DB) (Today, error) {
+		today := Today{Date: cmp.Or(day, s.Date()), TimeZone: s.zone.String()}
 
-		if today.Lines, today.Progress, err = s.dayLines(tx, today.Date); err != nil {
+		tally, err := s.tallyDay(tx, today.Date)
+		if err != nil {
 			return today, err
 		}
 
+		today.Lines, today.Progress = tally.lines.sorted(), tally.progress
 		today.Tomorrow, err = s.tomorrowLines(ctx, tx, today.Date.AddDays(1))
 
 		return today, err
 	})
-}
-
-func (s *Service) dayLines(tx *gorm.DB, day calendar.Date) ([]TodayLine, Progress, error) {
-	query, parameters, err := s.dayQuery(tx, day)
-	if err != nil {
-		return nil, Progress{}, err
-	}
-
-	var groups []struct {
-		Currency                                money.Currency
-		Figure                                  Figure
-		Total, Paying, Owing, Charging, Waiting int64
-		Collected, Balance                      exact
-	}
-
-	err = tx.Raw(`SELECT currency, figure, COUNT(*) AS total, SUM(collected > 0) AS paying, SUM(balance > 0) AS owing,
-		SUM(status = 'charging') AS charging, SUM(try_at <= @now) AS waiting, SUM(collected) AS collected, SUM(balance) AS balance
-		FROM (`+query+`) AS work WHERE collected + balance > 0 GROUP BY currency, figure`, parameters).Scan(&groups).Error
-
-	var (
-		sums     adder
-		progress Progress
-		lines    = linesOf(func(c money.Currency) TodayLine { return TodayLine{Currency: c} })
-	)
-
-	for _, group := range groups {
-		line := lines.of(group.Currency)
-		sums.count(&line.Collected, group.Paying, group.Collected)
-		sums.count(line.at(group.Figure), group.Owing, group.Balance)
-		sums.count(&line.Due, group.Total, group.Collected)
-		sums.add(&line.Due.Amount, group.Balance)
-
-		progress.Total, progress.Charging = progress.Total+group.Total, progress.Charging+group.Charging
-		if group.Figure == NotAttempted {
-			progress.Waiting, progress.Later = progress.Waiting+group.Waiting, progress.Later+group.Total-group.Waiting
-		}
-	}
-
-	progress.Done = progress.Total - progress.Charging - progress.Waiting - progress.Later
-
-	return lines.sorted(), progress, cmp.Or(err, sums.err)
 }
 
 func (s *Service) tomorrowLines(ctx context.Context, tx *gorm.DB, day calendar.Date) ([]TomorrowLine, error) {

@@ -24,14 +24,23 @@ const figureOfBalance = `CASE
 	WHEN i.status = 'retrying' THEN 'retrying'
 	ELSE 'held' END`
 
-// receivedSince is the money that has paid an installment from the day on.
-const receivedSince = `(SELECT COALESCE(-SUM(l.owed), 0) FROM ledger l
-	WHERE l.installment_id = i.id AND l.date >= @day AND l.kind IN ('charge', 'payment'))`
+// collectedSince is the money that has paid an installment from the day on. What has come back since
+// is owed again, and so not collected.
+func (s *Service) collectedSince() string {
+	least := "MIN"
+	if s.db.Dialect() == persistence.MySQL {
+		least = "LEAST"
+	}
 
-// dayQuery selects a day's work: what was first to be collected on it, what was attempted on it, and
-// what is still set for it. Today also takes what is left over from earlier days. The page's figures
-// and their rows both come from here.
-func (s *Service) dayQuery(tx *gorm.DB, day calendar.Date) (string, named, error) {
+	return `CASE WHEN i.balance >= i.face_value THEN 0 ELSE ` + least + `(i.face_value - i.balance, (
+		SELECT COALESCE(-SUM(l.owed), 0) FROM ledger l
+		WHERE l.installment_id = i.id AND l.date >= @day AND l.kind IN ('charge', 'payment'))) END`
+}
+
+// dayWork is the FROM of a query for a day's work: what was first to be collected on it, what was
+// attempted on it, and what is still set for it. Today also takes what is left over from earlier days.
+// The page's figures and their rows both come from here. The ids are sorted, so that the table is read in its own order.
+func (s *Service) dayWork(tx *gorm.DB, day calendar.Date) (string, named, error) {
 	parameters := named{
 		"day": day, "now": s.now().UnixMicro(), "start": s.startOf(day), "end": s.startOf(day.AddDays(1)),
 		"since": s.startOf(day), "after": "",
@@ -40,23 +49,15 @@ func (s *Service) dayQuery(tx *gorm.DB, day calendar.Date) (string, named, error
 		parameters["since"] = 0
 	}
 
-	least := "MIN"
-	if s.db.Dialect() == persistence.MySQL {
-		least = "LEAST"
-	}
-
 	awaiting, err := s.awaitingAttempt(tx, parameters)
 
-	// Money that has come back since is owed again, and so not collected.
-	// The LIMIT keeps the query whole, where a planner would copy its subquery to each use.
-	return `SELECT i.id, i.currency, i.status, i.try_at, i.balance, ` + figureOfBalance + ` AS figure,
-		CASE WHEN i.balance >= i.face_value THEN 0 ELSE ` + least + `(i.face_value - i.balance, ` + receivedSince + `) END AS collected
-		FROM (
+	return ` FROM (
 			SELECT id FROM installments` + s.books.Index("installments_by_collection") + `WHERE collect_at >= @start AND collect_at < @end AND id > @after
 			UNION SELECT installment_id FROM attempts` + s.books.Index("attempts_by_start") + `
 				WHERE started_at >= @start AND started_at < @end AND installment_id > @after
 			UNION SELECT id` + awaiting + `AND wake_at >= @since AND wake_at < @end AND id > @after
-		) AS ids` + s.books.ThenJoin() + `installments i ON i.id = ids.id LIMIT 9223372036854775807`, parameters, err
+			ORDER BY 1
+		) AS ids` + s.books.ThenJoin() + `installments i ON i.id = ids.id `, parameters, err
 }
 
 // TodayFilter picks a figure's rows. The zero date is today, and no currency is all of them.
@@ -97,19 +98,20 @@ func (s *Service) figureQuery(tx *gorm.DB, day calendar.Date, figure Figure) (st
 		return "SELECT id, wake_balance AS amount" + awaiting + "AND wake_at >= @start AND wake_at < @end AND id > @after", parameters, err
 	}
 
-	amount, condition := "balance", " AND figure = @figure"
+	amount, condition := "i.balance", "i.balance > 0 AND "+figureOfBalance+" = @figure"
 
-	switch {
+	switch collected := s.collectedSince(); {
 	case figure == Due:
-		amount, condition = "collected + balance", ""
+		amount, condition = collected+" + i.balance", "(i.balance > 0 OR "+collected+" > 0)"
 	case figure == Collected:
-		amount, condition = "collected", ""
+		amount, condition = collected, collected+" > 0"
 	case !slices.Contains(Parts(), figure):
 		return "", nil, invalid("figure", "must be due, tomorrow or one of %v", Parts())
 	}
 
-	query, parameters, err := s.dayQuery(tx, day)
+	work, parameters, err := s.dayWork(tx, day)
 	parameters["figure"] = figure
 
-	return "SELECT id, " + amount + " AS amount FROM (" + query + ") AS work WHERE " + amount + " > 0" + condition, parameters, err
+	// Sorted by the ids' own column, a page reads only as many installments as it takes to fill it.
+	return "SELECT ids.id AS id, " + amount + " AS amount" + work + "WHERE " + condition, parameters, err
 }
