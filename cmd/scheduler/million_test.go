@@ -18,14 +18,23 @@ import (
 	"github.com/tranche-billing/tranche/internal/reports"
 )
 
+// pastNoon is the present in a zone where the day's charges are all due, and the day has hours left.
+// So the load is the same whenever a benchmark runs.
+func pastNoon(b *testing.B) (now time.Time, settings string) {
+	zone, err := time.LoadLocation(fmt.Sprintf("Etc/GMT%+d", time.Now().UTC().Hour()-12))
+	require.NoError(b, err)
+
+	return time.Now().In(zone), "time_zone: " + zone.String()
+}
+
 // halfPaid is a file of plans of ten monthly installments, which began on every day of a month
 // five months ago. All that is past is paid, except by one payer in fifty.
-func halfPaid(first, plans int) string {
+func halfPaid(now time.Time, first, plans int) string {
 	var file strings.Builder
 
 	file.WriteString("plan_id,payer_id,payer_name,payer_email,gateway,token,currency,amount,due_date,paid\n")
 
-	for plan, now := first, time.Now(); plan < first+plans; plan++ {
+	for plan := first; plan < first+plans; plan++ {
 		for month := range 10 {
 			due, amount, paid := now.AddDate(0, month-5, plan%30), fmt.Sprintf("%d.%02d", 20+plan%400, plan%100), ""
 			if due.Before(now.AddDate(0, 0, -1)) && plan%50 != 0 {
@@ -44,7 +53,8 @@ func BenchmarkImport100000Rows(b *testing.B) {
 	for _, store := range stores {
 		b.Run(store.name, func(b *testing.B) {
 			for b.Loop() {
-				s, file := newSite(b, store.make(b), ""), halfPaid(0, 10_000)
+				now, settings := pastNoon(b)
+				s, file := newSite(b, store.make(b), settings), halfPaid(now, 0, 10_000)
 				s.gateway.SetLatency(100 * time.Millisecond)
 
 				n := s.start()
@@ -66,7 +76,8 @@ func BenchmarkImport100000Rows(b *testing.B) {
 func BenchmarkAMillionInstallments(b *testing.B) {
 	for _, store := range stores {
 		b.Run(store.name, func(b *testing.B) {
-			s := newSite(b, store.make(b), "")
+			now, settings := pastNoon(b)
+			s := newSite(b, store.make(b), settings)
 			s.gateway.Decide(func(request installment.Request) fakegateway.Behaviour {
 				if request.Amount%10 == 0 {
 					return fakegateway.Declined("expired_card", installment.RetryCustomer)
@@ -77,7 +88,7 @@ func BenchmarkAMillionInstallments(b *testing.B) {
 
 			n := s.start()
 			for first := 0; first < 100_000; first += 20_000 {
-				n.Post("/v1/imports", halfPaid(first, 20_000)).Expect(http.StatusOK)
+				n.Post("/v1/imports", halfPaid(now, first, 20_000)).Expect(http.StatusOK)
 			}
 
 			apptest.Eventually(b, func() (bool, any) {
@@ -90,22 +101,20 @@ func BenchmarkAMillionInstallments(b *testing.B) {
 			apptest.Eventually(b, func() (bool, any) {
 				return strings.Contains(string(n.Get("/v1/gateways").Body), `"healthy"`), "it is still checking"
 			})
-			timePages(b, n)
+			timePages(b, n, now.Format(time.DateOnly))
 			b.Run("export", func(b *testing.B) { timeExport(b, n) })
 			n.process.Kill()
 		})
 	}
 }
 
-func timePages(b *testing.B, n node) {
+func timePages(b *testing.B, n node, today string) {
 	jar, _ := cookiejar.New(nil)
 	visitor := n.Through(&http.Client{Jar: jar})
 
 	signIn := visitor.Request(http.MethodPost, "/sign-in/key", "key="+apptest.AdminKey)
 	signIn.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 	visitor.Do(signIn).Expect(http.StatusOK)
-
-	today := time.Now().Format(time.DateOnly)
 
 	for _, path := range []string{
 		"/v1/summary", "/", "/today/due", "/exceptions", "/installments", "/installments?status=failed", "/installments?from=" + today + "&to=" + today,
