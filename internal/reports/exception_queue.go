@@ -79,12 +79,9 @@ func (s *Service) Exceptions(ctx context.Context, filter ExceptionFilter, paging
 
 func (s *Service) exceptions(ctx context.Context, filter ExceptionFilter, cursor string, limit int) (books.Page[Exception], error) {
 	return read(ctx, s, func(ctx context.Context, tx *gorm.DB) (books.Page[Exception], error) {
-		others, err := s.fromSources(ctx)
-		if err != nil {
-			return books.Page[Exception]{}, err
-		}
+		page, _, err := s.queuePage(ctx, tx, filter, cursor, limit)
 
-		return s.queuePage(ctx, tx, others, filter, cursor, limit)
+		return page, err
 	})
 }
 
@@ -96,38 +93,38 @@ type Queue struct {
 
 // Queue gives what [Service.Exceptions] and [Service.ExceptionTotals] give, for little more than the cost of one.
 func (s *Service) Queue(ctx context.Context, filter ExceptionFilter, paging books.Paging) (Queue, error) {
-	return read(ctx, s, func(ctx context.Context, tx *gorm.DB) (queue Queue, _ error) {
-		others, err := s.fromSources(ctx)
+	return read(ctx, s, func(ctx context.Context, tx *gorm.DB) (Queue, error) {
+		page, others, err := s.queuePage(ctx, tx, filter, paging.Cursor, limitOf(paging))
 		if err != nil {
-			return queue, err
+			return Queue{}, err
 		}
 
-		if queue.Totals, err = s.queueTotals(tx, others); err != nil {
-			return queue, err
-		}
+		totals, err := s.queueTotals(tx, others)
 
-		queue.Page, err = s.queuePage(ctx, tx, others, filter, paging.Cursor, limitOf(paging))
-
-		return queue, err
+		return Queue{Page: page, Totals: totals}, err
 	})
 }
 
-// queuePage merges the troubled installments with the sources' exceptions.
+// queuePage merges the troubled installments with the sources' exceptions, all of which it also returns.
 func (s *Service) queuePage(
-	ctx context.Context, tx *gorm.DB, others []*Exception, filter ExceptionFilter, cursor string, limit int,
-) (page books.Page[Exception], _ error) {
+	ctx context.Context, tx *gorm.DB, filter ExceptionFilter, cursor string, limit int,
+) (page books.Page[Exception], others []*Exception, _ error) {
 	if filter.Order != "" && filter.Order != ByAmount && filter.Order != ByAge {
-		return page, invalid("order", "must be amount or age")
+		return page, nil, invalid("order", "must be amount or age")
 	}
 
 	after, err := placeAt(cursor)
 	if err != nil {
-		return page, err
+		return page, nil, err
 	}
 
 	troubled, err := s.firstTroubled(ctx, tx, filter, after, limit+1)
 	if err != nil {
-		return page, err
+		return page, nil, err
+	}
+
+	if others, err = s.fromSources(ctx); err != nil {
+		return page, nil, err
 	}
 
 	placeOf := filter.Order.placeOf
@@ -139,7 +136,7 @@ func (s *Service) queuePage(
 	first := pageOf(all, limit, func(e *Exception) string { return placeOf(e).cursor() })
 	page = books.Page[Exception]{Items: each(first.Items, func(e *Exception) Exception { return *e }), Next: first.Next}
 
-	return page, s.complete(ctx, page.Items)
+	return page, others, s.complete(ctx, page.Items)
 }
 
 func (s *Service) firstTroubled(ctx context.Context, tx *gorm.DB, filter ExceptionFilter, after place, limit int) ([]*Exception, error) {

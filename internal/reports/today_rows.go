@@ -39,7 +39,7 @@ func (s *Service) collectedSince() string {
 
 // dayWork is the FROM of a query for a day's work: what was first to be collected on it, what was
 // attempted on it, and what is still set for it. Today also takes what is left over from earlier days.
-// The page's figures and their rows both come from here. The ids are sorted, so that the table is read in its own order.
+// The page's figures and their rows both come from here.
 func (s *Service) dayWork(tx *gorm.DB, day calendar.Date) (string, named, error) {
 	parameters := named{
 		"day": day, "now": s.now().UnixMicro(), "start": s.startOf(day), "end": s.startOf(day.AddDays(1)),
@@ -56,7 +56,6 @@ func (s *Service) dayWork(tx *gorm.DB, day calendar.Date) (string, named, error)
 			UNION SELECT installment_id FROM attempts` + s.books.Index("attempts_by_start") + `
 				WHERE started_at >= @start AND started_at < @end AND installment_id > @after
 			UNION SELECT id` + awaiting + `AND wake_at >= @since AND wake_at < @end AND id > @after
-			ORDER BY 1
 		) AS ids` + s.books.ThenJoin() + `installments i ON i.id = ids.id `, parameters, err
 }
 
@@ -90,6 +89,8 @@ func (s *Service) TodayRows(ctx context.Context, filter TodayFilter, paging book
 	})
 }
 
+// figureQuery ends in a WHERE, to which the caller adds conditions and ORDER BY id. That id is the one
+// from the day's ids, so a page reads only as many installments as it takes to fill it.
 func (s *Service) figureQuery(tx *gorm.DB, day calendar.Date, figure Figure) (string, named, error) {
 	if figure == Tomorrow {
 		parameters := named{"start": s.startOf(day.AddDays(1)), "end": s.startOf(day.AddDays(2))}
@@ -112,6 +113,5 @@ func (s *Service) figureQuery(tx *gorm.DB, day calendar.Date, figure Figure) (st
 	work, parameters, err := s.dayWork(tx, day)
 	parameters["figure"] = figure
 
-	// Sorted by the ids' own column, a page reads only as many installments as it takes to fill it.
 	return "SELECT ids.id AS id, " + amount + " AS amount" + work + "WHERE " + condition, parameters, err
 }

@@ -9,12 +9,12 @@ import (
 	"github.com/tranche-billing/tranche/domain/money"
 )
 
-// dayItem is one installment of a day's work. Its balance counts under figure, and it is ripe once its time has come.
+// dayItem is one installment of a day's work. Its balance counts under figure.
 type dayItem struct {
-	currency           money.Currency
-	balance, collected exact
-	figure             Figure
-	charging, ripe     bool
+	currency              money.Currency
+	balance, collected    exact
+	figure                Figure
+	charging, timeReached bool
 }
 
 // dayTally adds up a day's work.
@@ -44,7 +44,7 @@ func (t *dayTally) count(item dayItem) {
 		t.progress.Charging++
 	case item.figure != NotAttempted:
 		t.progress.Done++
-	case item.ripe:
+	case item.timeReached:
 		t.progress.Waiting++
 	default:
 		t.progress.Later++
@@ -71,7 +71,7 @@ func (s *Service) tallyDay(tx *gorm.DB, day calendar.Date) (dayTally, error) {
 	var item dayItem
 
 	for rows.Next() {
-		if err := rows.Scan(&item.currency, &item.balance, &item.collected, &item.figure, &item.charging, &item.ripe); err != nil {
+		if err := rows.Scan(&item.currency, &item.balance, &item.collected, &item.figure, &item.charging, &item.timeReached); err != nil {
 			return tally, err
 		}
 
