@@ -32,11 +32,11 @@ func showToday(v *visit) error {
 		return err
 	}
 
-	queue := v.sizeQueue()
-	today, todayErr := v.reports.Today(v.ctx, date)
-	waiting, waitingErr := queue()
+	figures := v.startToday(date)
+	waiting, waitingErr := v.reports.ExceptionTotals(v.ctx)
 	gateways, gatewaysErr := v.ops.Gateways(v.ctx)
 	collection, collectionErr := v.ops.Collection(v.ctx)
+	today, todayErr := figures()
 	if err := errors.Join(todayErr, waitingErr, gatewaysErr, collectionErr); err != nil {
 		return err
 	}
@@ -64,17 +64,17 @@ func showToday(v *visit) error {
 	return v.show(page)
 }
 
-// sizeQueue starts on the queue's totals, which take as long as the rest of the page, and returns the wait for them.
-func (v *visit) sizeQueue() func() ([]reports.ExceptionTotal, error) {
-	totals := sync.OnceValues(func() ([]reports.ExceptionTotal, error) { return v.reports.ExceptionTotals(v.ctx) })
+// startToday starts on the day's figures, which take as long as the rest of the page, and returns the wait for them.
+func (v *visit) startToday(date calendar.Date) func() (reports.Today, error) {
+	today := sync.OnceValues(func() (reports.Today, error) { return v.reports.Today(v.ctx, date) })
 
 	go func() {
 		defer func() { _ = recover() }() // the wait panics again, where it ends only the request
 
-		_, _ = totals()
+		_, _ = today()
 	}()
 
-	return totals
+	return today
 }
 
 // runStatus answers "did it run?" in a few words.
