@@ -14,6 +14,9 @@ import (
 	"github.com/tranche-billing/tranche/web/internal/ui"
 )
 
+// mostBlocked is how many plans and schedules on blocked methods Today adds up. Exceptions adds up any number.
+const mostBlocked = 500
+
 var figureTones = map[reports.Figure]ui.Tone{
 	reports.Collected: ui.Good, reports.Pending: ui.Info, reports.Retrying: ui.Warning, reports.Failed: ui.Bad,
 	reports.Unknown: ui.Odd, reports.Held: ui.Neutral, reports.NotAttempted: ui.Faint,
@@ -33,7 +36,7 @@ func showToday(v *visit) error {
 	}
 
 	figures := v.startToday(date)
-	waiting, waitingErr := v.reports.ExceptionTotals(v.ctx)
+	waiting, waitingErr := v.reports.Glance(v.ctx, mostBlocked)
 	gateways, gatewaysErr := v.ops.Gateways(v.ctx)
 	collection, collectionErr := v.ops.Collection(v.ctx)
 	today, todayErr := figures()
@@ -64,7 +67,7 @@ func showToday(v *visit) error {
 	return v.show(page)
 }
 
-// startToday starts on the day's figures, which take as long as the rest of the page, and returns the wait for them.
+// startToday starts on the day's figures, which take longer than the rest of the page, and returns the wait for them.
 func (v *visit) startToday(date calendar.Date) func() (reports.Today, error) {
 	today := sync.OnceValues(func() (reports.Today, error) { return v.reports.Today(v.ctx, date) })
 
@@ -162,15 +165,20 @@ func tomorrowTable(today reports.Today) ui.Table {
 }
 
 // queueTable sizes the exceptions queue. Amounts of different kinds overlap, so it has no total.
-func queueTable(totals []reports.ExceptionTotal) ui.Table {
+func queueTable(glance reports.Glance) ui.Table {
 	table := ui.Table{
 		Label:   "Exceptions",
 		Columns: []ui.Column{{Label: "Exception"}, {Label: "Count", Number: true}, {Label: "Amount", Number: true}},
 		Empty:   ui.Empty{Title: "Nothing needs a person", Help: "Failed, unknown, returned and disputed charges show here."},
 	}
 
-	for _, total := range totals {
-		rows := address("/exceptions", "kind", string(total.Kind), "currency", string(total.Currency))
+	if glance.ManyBlocked {
+		rows := address(exceptionsPath, "kind", string(reports.KindBlockedMethod))
+		table.Add(ui.Plain(words(reports.KindBlockedMethod)).Bold().To(rows), ui.Plain("Many"), ui.Plain("See them").To(rows))
+	}
+
+	for _, total := range glance.Totals {
+		rows := address(exceptionsPath, "kind", string(total.Kind), "currency", string(total.Currency))
 		table.Add(ui.Plain(words(total.Kind)).Bold().To(rows), ui.Plain(number(total.Count)), figure(total.Currency, total.Amount, rows))
 	}
 

@@ -19,16 +19,16 @@ type BlockedUse struct {
 	Amount    money.Amount
 }
 
-// BlockedUses lists them all, in any order.
-func (s *Store) BlockedUses(ctx context.Context) (uses []BlockedUse, _ error) {
+// BlockedUses lists them in any order, up to the limit.
+func (s *Store) BlockedUses(ctx context.Context, limit int) (uses []BlockedUse, _ error) {
 	from := func(table, amount, live string) string {
 		return fmt.Sprintf(`SELECT m.id, m.payer_id, m.blocked_at, m.blocked_code, u.currency, %s FROM payment_methods m %s %s %s u %s
 			ON u.payer_id = m.payer_id AND u.method_id = m.id WHERE m.blocked_at > 0 AND %s`,
 			amount, s.Index("payment_methods_blocked"), s.ThenJoin(), table, s.Index(table+"_by_payer"), live)
 	}
 
-	rows, err := s.db.Read(ctx).Raw(from("plans", "u.balance", "u.status <> 'cancelled' AND u.balance > 0") +
-		" UNION ALL " + from("schedules", "u.amount", "u.status = 'active'")).Rows()
+	rows, err := s.db.Read(ctx).Raw(from("plans", "u.balance", "u.status <> 'cancelled' AND u.balance > 0")+
+		" UNION ALL "+from("schedules", "u.amount", "u.status = 'active'")+" LIMIT ?", limit).Rows()
 	if err != nil {
 		return nil, err
 	}

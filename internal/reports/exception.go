@@ -2,6 +2,7 @@ package reports
 
 import (
 	"context"
+	"math"
 	"time"
 
 	"github.com/tranche-billing/tranche/domain/calendar"
@@ -97,22 +98,43 @@ type Dismisser func(ctx context.Context, id, reason string) error
 // OnDismiss says how [ActionDismiss] is done for a source's kind. Call it before the service is in use.
 func (s *Service) OnDismiss(kind ExceptionKind, dismiss Dismisser) { s.dismissers[kind] = dismiss }
 
-// fromSources gives pointers, because there may be thousands to sort.
+// fromSources lists all the exceptions but the troubled installments.
 func (s *Service) fromSources(ctx context.Context) ([]*Exception, error) {
-	var all []*Exception
+	uses, err := s.books.BlockedUses(ctx, math.MaxInt)
+	if err != nil {
+		return nil, err
+	}
+
+	return s.fromSourcesAnd(ctx, uses)
+}
+
+// fromSourcesAnd gives pointers, because there may be thousands to sort.
+func (s *Service) fromSourcesAnd(ctx context.Context, uses []books.BlockedUse) ([]*Exception, error) {
+	found, err := s.blockedMethods(uses)
+	if err != nil {
+		return nil, err
+	}
+
+	all := pointersTo(found)
 
 	for _, source := range s.sources {
-		found, err := source(ctx)
-		if err != nil {
+		if found, err = source(ctx); err != nil {
 			return nil, err
 		}
 
-		for index := range found {
-			all = append(all, &found[index])
-		}
+		all = append(all, pointersTo(found)...)
 	}
 
 	return all, nil
+}
+
+func pointersTo(exceptions []Exception) []*Exception {
+	pointers := make([]*Exception, len(exceptions))
+	for index := range exceptions {
+		pointers[index] = &exceptions[index]
+	}
+
+	return pointers
 }
 
 // complete fills in what no source does.

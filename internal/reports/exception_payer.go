@@ -1,7 +1,6 @@
 package reports
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
@@ -49,11 +48,9 @@ func (s *Service) unmatched(payer installment.PayerID, stray installment.Stray) 
 	return e
 }
 
-// blockedMethods is the [Source] of blocked payment methods on which something is, or will be, owed.
+// blockedMethods lists the blocked payment methods on which something is, or will be, owed.
 // One that is used in several currencies is listed once, under the largest amount.
-func (s *Service) blockedMethods(ctx context.Context) ([]Exception, error) {
-	uses, err := s.books.BlockedUses(ctx)
-
+func (s *Service) blockedMethods(uses []books.BlockedUse) ([]Exception, error) {
 	type debt struct {
 		method   installment.MethodID
 		currency money.Currency
@@ -82,7 +79,7 @@ func (s *Service) blockedMethods(ctx context.Context) ([]Exception, error) {
 		}
 	}
 
-	return all, cmp.Or(err, sums.err)
+	return all, sums.err
 }
 
 func (s *Service) blocked(use books.BlockedUse) Exception {

@@ -124,3 +124,16 @@ func TestABlockedMethodIsListedOnceUnderTheCurrencyInWhichMostIsOwed(t *testing.
 		assert.Equal(t, "$11.00", blocked[0].Currency.Format(blocked[0].Amount))
 	})
 }
+
+func TestAGlanceGivesAWholeTotalOfBlockedMethodsOrNone(t *testing.T) {
+	onEachStore(t, func(t *testing.T, d *bookstest.Desk, s *reports.Service) {
+		d.Plan("Ada", "USD", 600, "2026-02-01")
+		d.Do(d.Plan("Ada", "USD", 500, "2026-01-01"), charge(1, bookstest.Blocks("stolen_card")))
+
+		blocked := reports.ExceptionTotal{Kind: reports.KindBlockedMethod, Currency: "USD", Sum: sum(1, 1100)}
+		failed := reports.ExceptionTotal{Kind: reports.KindFailed, Currency: "USD", Sum: sum(1, 500)}
+
+		assert.Equal(t, reports.Glance{Totals: []reports.ExceptionTotal{blocked, failed}}, must(s.Glance(viewer, 2)))
+		assert.Equal(t, reports.Glance{Totals: []reports.ExceptionTotal{failed}, ManyBlocked: true}, must(s.Glance(viewer, 1)))
+	})
+}

@@ -30,6 +30,37 @@ func (s *Service) ExceptionTotals(ctx context.Context) ([]ExceptionTotal, error)
 	})
 }
 
+// Glance is the queue's totals, at a cost that suits a page which keeps refreshing.
+type Glance struct {
+	Totals []ExceptionTotal
+	// ManyBlocked says that blocked methods are left out of Totals, for their number.
+	ManyBlocked bool
+}
+
+// Glance is [Service.ExceptionTotals] while at most so many plans and schedules are on blocked methods.
+// Each of those has to be looked up, whereas troubled installments are added up from an index.
+func (s *Service) Glance(ctx context.Context, mostBlocked int) (Glance, error) {
+	return read(ctx, s, func(ctx context.Context, tx *gorm.DB) (glance Glance, _ error) {
+		uses, err := s.books.BlockedUses(ctx, mostBlocked+1)
+		if err != nil {
+			return glance, err
+		}
+
+		if len(uses) > mostBlocked {
+			uses, glance.ManyBlocked = nil, true
+		}
+
+		others, err := s.fromSourcesAnd(ctx, uses)
+		if err != nil {
+			return glance, err
+		}
+
+		glance.Totals, err = s.queueTotals(tx, others)
+
+		return glance, err
+	})
+}
+
 // queueTotals adds up the troubled installments and the sources' exceptions.
 func (s *Service) queueTotals(tx *gorm.DB, others []*Exception) ([]ExceptionTotal, error) {
 	var groups []struct {

@@ -55,7 +55,7 @@ type Service struct {
 func New(db *persistence.DB, store *books.Store, options Options) *Service {
 	s := &Service{db: db, books: store, ops: options.Ops, now: options.Now, zone: options.Zone, accounts: options.Accounts}
 	s.running = semaphore.NewWeighted(reportsAtOnce)
-	s.sources = []Source{s.unmatchedCharges, s.blockedMethods}
+	s.sources = []Source{s.unmatchedCharges}
 	s.dismissers, s.exporters = map[ExceptionKind]Dismisser{}, maps.Clone(exporters)
 
 	return s

@@ -1,0 +1,31 @@
+package web_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/tranche-billing/tranche/internal/apptest"
+)
+
+func TestTodayLeavesManyBlockedMethodsForExceptionsToAddUp(t *testing.T) {
+	t.Parallel()
+
+	s := apptest.Start(t, apptest.Options{})
+	s.Gateway.Always("tok_1", stolen)
+	s.EnqueueMany(500, nil)
+	s.Settle()
+
+	page := signIn(t, s, "viewer")
+	assert.Contains(t, page.Text("#blocks"), "Blocked method 500 $5,000.00")
+
+	s.Enqueue(object{"amount": 1000, "payer": object{"external_id": "one-more"}})
+	s.Settle()
+
+	page.Go("/")
+	assert.Contains(t, page.Text("#blocks"), "Blocked method Many See them Failed 501 $5,010.00")
+	page.Inspect("today-many-blocked")
+	page.Click("See them")
+	assert.Equal(t, "/exceptions?kind=blocked_method", page.Path())
+	assert.Contains(t, page.Text("#blocks"), "Blocked method 501")
+}
