@@ -30,6 +30,9 @@ type InstallmentFilter struct {
 	Attention bool
 }
 
+// troubleIndex finds the installments that may need attention, but only their rows say which do.
+const troubleIndex = "installments_in_trouble"
+
 // condition is a part of a filter, with the index that serves it.
 type condition struct {
 	index string
@@ -90,7 +93,8 @@ func (s *Store) narrowest(ctx context.Context, conditions []condition) (string, 
 	best, fewest := s.primaryKey("installments"), manyMatches+1
 
 	for _, c := range conditions {
-		if c.inOrder && len(conditions) == 1 {
+		// Counting the troubled would read every row that listing them reads.
+		if len(conditions) == 1 && (c.inOrder || c.index == troubleIndex) {
 			return c.index, nil
 		}
 

@@ -71,6 +71,7 @@ func TestFiltersCombineWhicheverIndexServesThem(t *testing.T) {
 			{books.InstallmentFilter{Statuses: append(paid, installment.Scheduled), DueFrom: february, DueTo: february}, []installment.ID{euro, second}},
 			{books.InstallmentFilter{Payer: ada.ID, DueTo: february}, []installment.ID{second, first}},
 			{books.InstallmentFilter{Plan: dollars, Statuses: append(paid, installment.Failed)}, []installment.ID{first}},
+			{books.InstallmentFilter{Attention: true}, []installment.ID{euro}},
 			{books.InstallmentFilter{Attention: true, Statuses: paid}, []installment.ID{euro}},
 		} {
 			var got []installment.ID
