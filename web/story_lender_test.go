@@ -21,6 +21,7 @@ import (
 //	16 Apr  5,490.26    27.31                                0.00
 func TestALoanFromItsDisclosureToItsPayoff(t *testing.T) {
 	t.Parallel()
+	pdftest.Need(t)
 
 	s := beginStory(t, apptest.Options{Now: "2027-01-01T08:00:00Z"})
 	page := s.page

@@ -24,6 +24,7 @@ import (
 //	Family Leaving is declined in February, and leaves owing 660 + 30
 func TestASchoolsYear(t *testing.T) {
 	t.Parallel()
+	pdftest.Need(t)
 
 	var cards *sandbox.Gateway
 

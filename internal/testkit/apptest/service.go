@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/netip"
+	"runtime/debug"
 	"sync"
 	"testing"
 	"time"
@@ -86,6 +87,13 @@ func Start(t testing.TB, options Options) *Service {
 	s.Options.OutcomePatience = time.Minute // so that what a page says does not depend on the machine's speed
 	s.Options.Config.Gateways["acme"] = acme
 	s.Options.Config.Outbound.Allow = []netip.Prefix{netip.MustParsePrefix("127.0.0.0/8")}
+
+	// No test cuts the power, or needs a small heap. Benchmarks measure the service as it is run.
+	if _, measured := t.(*testing.B); !measured {
+		s.Options.Throwaway = true
+
+		debug.SetGCPercent(400)
+	}
 
 	if s.Options.DSN == "" {
 		s.Options.DSN = testdb.SQLite(t)

@@ -26,12 +26,16 @@ type Page struct {
 	t      testing.TB
 	ctx    context.Context
 	base   string
+	axe    string
 	status int
 }
 
 // Open starts Chromium for the length of the test, on pages under the URL base.
+// It needs axe-core too: a story that was skipped half-way would fail in its later steps.
 func Open(t testing.TB, base string) *Page {
 	t.Helper()
+
+	axe := readAxe(t)
 
 	allocator, stopBrowser := chromedp.NewExecAllocator(context.Background(), options(t)...)
 	ctx, closeTab := chromedp.NewContext(allocator)
@@ -44,7 +48,7 @@ func Open(t testing.TB, base string) *Page {
 		assert.Empty(t, <-faults, "errors in the browser's console")
 	})
 
-	page := &Page{t: t, ctx: ctx, base: base}
+	page := &Page{t: t, ctx: ctx, base: base, axe: axe}
 	page.Resize(Desktop)
 
 	return page

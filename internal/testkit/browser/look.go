@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"testing"
 
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
@@ -65,21 +66,17 @@ func (p *Page) AllowScripts(allowed bool) {
 }
 
 // Check fails the test if axe-core has a serious or critical finding, or the page is wider than
-// the window. Without axe-core, at TRANCHE_TEST_AXE, it ends the test as [testdb.Absent] does.
+// the window.
 func (p *Page) Check() {
 	p.t.Helper()
 
 	spill := run(p, "measure", chromedp.Evaluate[int]("document.documentElement.scrollWidth - innerWidth"))
 	assert.LessOrEqual(p.t, spill, 0, "%s is wider than the window", p.Path())
 
-	file := os.Getenv("TRANCHE_TEST_AXE")
-	if file == "" {
-		testdb.Absent(p.t, "axe-core", testdb.StartServers)
+	if !run(p, "look for axe-core", chromedp.Evaluate[bool](`"axe" in window`)) {
+		run(p, "load axe-core", chromedp.Evaluate[chromedp.Void](p.axe+"\n; undefined"))
 	}
-	axe, err := os.ReadFile(file)
-	require.NoError(p.t, err)
 
-	run(p, "load axe-core", chromedp.Evaluate[chromedp.Void]("if (!window.axe) {"+string(axe)+"\n}; undefined"))
 	findings := run(p, "run axe-core", chromedp.Evaluate[[]string](seriousFindings, chromedp.EvalAwaitPromise))
 	assert.Empty(p.t, findings, "axe-core on %s", p.Path())
 }
@@ -109,4 +106,18 @@ func (p *Page) Inspect(name string) {
 			p.Screenshot(filepath.Join(folder, fmt.Sprintf("%s-%s.png", name, look.scheme)))
 		}
 	}
+}
+
+func readAxe(t testing.TB) string {
+	t.Helper()
+
+	file := os.Getenv("TRANCHE_TEST_AXE")
+	if file == "" {
+		testdb.Absent(t, "axe-core", "run export TRANCHE_TEST_AXE=$(scripts/tool axe)")
+	}
+
+	source, err := os.ReadFile(file)
+	require.NoError(t, err)
+
+	return string(source)
 }

@@ -3,22 +3,28 @@ package pdftest
 
 import (
 	"bytes"
-	"os"
 	"os/exec"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/tranche-billing/tranche/internal/testkit/testdb"
 )
 
-// Pages gives the text that lies within each page's edges, with one space wherever there is any.
-// Without pdftotext the test is skipped, or fails in CI.
-func Pages(t testing.TB, file []byte) (pages []string) {
+// Need ends the test if Poppler is absent. A story calls it first, since its later steps build on the earlier.
+func Need(t testing.TB) {
 	t.Helper()
 
-	if _, err := exec.LookPath("pdftotext"); err != nil && os.Getenv("CI") == "" {
-		t.Skip("run scripts/tool pdftotext")
+	if _, err := exec.LookPath("pdftotext"); err != nil {
+		testdb.Absent(t, "Poppler", "run scripts/tool pdftotext")
 	}
+}
+
+// Pages gives the text that lies within each page's edges, with one space wherever there is any.
+func Pages(t testing.TB, file []byte) (pages []string) {
+	t.Helper()
+	Need(t)
 
 	var complaints bytes.Buffer
 
