@@ -76,8 +76,9 @@ func (i *Installment) flag(step *Step, flag Flag) {
 }
 
 // unflag uncovers a failed refund that nobody has dealt with, since a later flag takes the place of its own.
+// [FlagUnresolved] stays until the last outcome that it stands for is known.
 func (i *Installment) unflag(flag Flag) {
-	if i.Flag != flag {
+	if i.Flag != flag || flag == FlagUnresolved && i.awaitsPerson() {
 		return
 	}
 
@@ -91,10 +92,6 @@ func (i *Installment) unflag(flag Flag) {
 // awaitsPerson reports whether an outcome is unknown, and no call will follow it up. A later flag, such as that of a
 // return, may be in the place of [FlagUnresolved].
 func (i *Installment) awaitsPerson() bool {
-	if i.Calling {
-		return false
-	}
-
 	for _, refund := range i.eachRefund {
 		if refund.Status == RefundRequested && refund.CheckAt.IsZero() {
 			return true
@@ -120,7 +117,7 @@ func (i *Installment) ClearFlag() error {
 		i.unflag(i.Flag)
 	}
 
-	if i.Flag == "" && i.awaitsPerson() {
+	if i.Flag == "" && !i.Calling && i.awaitsPerson() {
 		i.Flag = FlagUnresolved
 	}
 

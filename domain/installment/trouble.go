@@ -29,7 +29,7 @@ func (i *Installment) Trouble() (Trouble, money.Amount) {
 
 	// A charge that was not sent needs nobody: it is tried again, and its gateway's state shows the outage.
 	unknown := status == Unknown && !i.NotSent()
-	// There is one flag, so the outcome of one refund can take it from another that no call will settle.
+	// There is one flag, so a later one can take the place of that of a refund which no call will settle.
 	unresolved := i.Flag == FlagUnresolved ||
 		i.sumRefunds(func(r Refund) bool { return r.Status == RefundRequested && r.CheckAt.IsZero() }) > 0
 
