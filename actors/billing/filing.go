@@ -15,7 +15,9 @@ func (a actor) present(t *turn, message protocol.Present) error {
 	var debit *installment.FiledDebit
 
 	err := a.apply(t, func(step *installment.Step, setting installment.Setting) {
-		debit = t.State.Present(step, setting, message.Filing)
+		if message.Filing.Ahead || step.Now.Before(message.Until) {
+			debit = t.State.Present(step, setting, message.Filing)
+		}
 	})
 
 	if debit != nil {

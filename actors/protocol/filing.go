@@ -14,6 +14,8 @@ type Present struct {
 	File   string             `json:"file,omitzero"`
 	Serial int                `json:"serial,omitzero"`
 	DryRun bool               `json:"dry_run,omitzero"`
+	// Until is when the offer of a place ends. A restored inbox can deliver it at any later time.
+	Until time.Time `json:"until,omitzero"`
 }
 
 // Presented has no debit if the installment is not ready.

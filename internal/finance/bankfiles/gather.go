@@ -91,6 +91,7 @@ func (s *Service) gather(
 
 	return draft, s.present(ctx, candidates, protocol.Present{
 		Filing: installment.Filing{Gateway: g.Name, On: file.CollectOn}, File: file.ID, Serial: file.LastSerial, DryRun: dryRun,
+		Until: file.Sealed.At.Add(lateAsks / 2),
 	}, draft.Add)
 }
 

@@ -12,7 +12,8 @@ import (
 	"github.com/tranche-billing/tranche/runtime"
 )
 
-// lateAsks is how long after a sealing was cut short one of its messages may still reach an actor.
+// lateAsks is how long after a sealing began its debits are still looked for, if it came to nothing.
+// Its messages can come late, after a kill or a restore, and lapse in half that time.
 const lateAsks = 24 * time.Hour
 
 // mend does what follows from the state of each of a gateway's files, and is safe to repeat. It needs the lock.
@@ -60,15 +61,11 @@ func (s *Service) abandon(ctx context.Context, file *books.BankFile) error {
 		}
 	}
 
-	if file.Made() || file.Done {
+	if file.Made() {
 		return nil
 	}
 
-	if err := s.withdraw(ctx, file.ID); err != nil || s.Ops.Now().Sub(file.Sealed.At) < lateAsks {
-		return err
-	}
-
-	return s.set(ctx, file, done)
+	return s.withdraw(ctx, file)
 }
 
 // mirror gives the books and the record what the other knows of a file. A void file's debits are withdrawn only then.
@@ -90,15 +87,11 @@ func (s *Service) mirror(ctx context.Context, g *bank.Gateway, file *books.BankF
 		return err
 	}
 
-	if file.State != books.FileVoid || file.Done {
+	if file.State != books.FileVoid {
 		return nil
 	}
 
-	if err := s.withdraw(ctx, file.ID); err != nil {
-		return err
-	}
-
-	return s.set(ctx, file, done)
+	return s.withdraw(ctx, file)
 }
 
 func markVoid(file *books.BankFile, mark books.Mark) {
@@ -138,9 +131,23 @@ func (s *Service) share(
 	return s.set(ctx, file, func(stored *books.BankFile) { take(stored, mark) })
 }
 
-func (s *Service) withdraw(ctx context.Context, id string) error {
-	return s.tellDebits(ctx, id, func(reference string) runtime.Message { return protocol.Withdraw{Reference: reference} },
-		installment.AttemptPending, installment.AttemptUnknown, installment.AttemptSucceeded)
+func (s *Service) withdraw(ctx context.Context, file *books.BankFile) error {
+	if file.Done {
+		return nil
+	}
+
+	// Until the bank has reported, a debit that is paid is only presumed so.
+	statuses := []installment.AttemptStatus{installment.AttemptPending, installment.AttemptUnknown}
+	if !file.Reported {
+		statuses = append(statuses, installment.AttemptSucceeded)
+	}
+
+	err := s.tellDebits(ctx, file.ID, func(reference string) runtime.Message { return protocol.Withdraw{Reference: reference} }, statuses...)
+	if err != nil || s.Ops.Now().Sub(file.Sealed.At) < lateAsks {
+		return err
+	}
+
+	return s.set(ctx, file, done)
 }
 
 // tellDebits sends a message for each of a file's debits that has one of the statuses.

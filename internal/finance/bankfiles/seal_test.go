@@ -5,14 +5,19 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/tranche-billing/tranche/actors/protocol"
+	"github.com/tranche-billing/tranche/domain/calendar"
 	"github.com/tranche-billing/tranche/domain/installment"
+	"github.com/tranche-billing/tranche/internal/finance/bankfiles"
 	"github.com/tranche-billing/tranche/internal/testkit/apptest"
 	"github.com/tranche-billing/tranche/internal/testkit/testdb"
 	"github.com/tranche-billing/tranche/persistence/books"
+	"github.com/tranche-billing/tranche/runtime"
 )
 
 func TestAFileHoldsWhatIsReadyAndIsPaidAtTheEndOfItsWindow(t *testing.T) {
@@ -241,4 +246,48 @@ func TestALoanThatIsSealedAheadOfItsDayKeepsItsAmounts(t *testing.T) {
 	assert.Equal(t, "paid", after.Installments[0].Status)
 	assert.Equal(t, plan.Balance-plan.Installments[0].Amount, after.Balance)
 	o.Verify()
+}
+
+func TestAPlaceInAVoidFileThatIsOfferedLateIsWithdrawnOrRefused(t *testing.T) {
+	t.Parallel()
+
+	o := open(t, noNotice)
+	o.Enqueue(euros(1, "2027-03-02"))
+	file := o.Seal("euro")
+	o.Post(file.Path("void"), nil).Expect(http.StatusOK)
+
+	late, until := o.Enqueue(euros(2, "2027-03-02")), o.Clock.Now().Add(12*time.Hour)
+	offer := func(serial int) {
+		message := protocol.Present{
+			Filing: installment.Filing{Gateway: "euro", On: calendar.DateOf(until, time.UTC).AddDays(2)},
+			File:   file.ID, Serial: serial, Until: until,
+		}
+		_, err := runtime.Ask[protocol.Presented](t.Context(), o.App.Node, protocol.Billing(installment.PayerIDOf("member-2"), late.ID), message)
+		require.NoError(t, err)
+	}
+
+	offer(2)
+	require.NoError(t, o.App.BankFiles.Tend(t.Context()))
+	require.Len(t, o.Reread(late).Attempts, 1)
+	assert.Equal(t, "scheduled", o.status(late))
+
+	o.Wait(25 * time.Hour)
+	offer(3)
+	assert.Len(t, o.Reread(late).Attempts, 1)
+}
+
+func TestWhatTheBankCollectsOfAVoidFileStaysPaid(t *testing.T) {
+	t.Parallel()
+
+	o := open(t, noNotice)
+	due := o.Enqueue(euros(1, "2027-03-02"))
+	file := o.Seal("euro")
+	o.Post(file.Path("void"), nil).Expect(http.StatusOK)
+
+	debits, err := o.App.Books.BankDebitsOfFile(t.Context(), file.ID, 0, 1)
+	require.NoError(t, err)
+	require.NoError(t, o.App.BankFiles.Apply(t.Context(), []bankfiles.Outcome{{Debit: debits[0], Status: installment.ChargeSucceeded}}))
+	require.NoError(t, o.App.BankFiles.Tend(t.Context()))
+
+	assert.Equal(t, "paid", o.status(due))
 }
