@@ -192,8 +192,12 @@ func (i *Installment) withhold(step *Step, unlisted []string) bool {
 // A person or the gateway's own report settles it.
 func (i *Installment) doubt(step *Step, setting Setting, noticed time.Time, unlisted []string) bool {
 	due := i.NextAttemptAt()
+	if i.Status() == Paused && !i.Manual() {
+		due = i.TryAt // the lost store may have had no such pause
+	}
+
 	// A new payment method is tried at once, so a retry that is still to come may have been made elsewhere.
-	exposed := !due.After(step.Now) || i.Status() == Retrying && anyOther(unlisted, i.Gateway)
+	exposed := !due.After(step.Now) || i.Declines > 0 && anyOther(unlisted, i.Gateway)
 	already := slices.ContainsFunc(i.Attempts, func(a Attempt) bool {
 		return a.Problem == doubtedCharge && !a.StartedAt.Before(noticed)
 	})

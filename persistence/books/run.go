@@ -151,3 +151,21 @@ func (s *Store) DueSchedules(ctx context.Context, now time.Time) ([]runtime.Addr
 
 	return due, err
 }
+
+// PausedInstallments lists the actors of the installments in a pause that have fallen due, or have been tried.
+func (s *Store) PausedInstallments(ctx context.Context, now time.Time) ([]runtime.Address, error) {
+	var rows []struct {
+		ID      installment.ID
+		PayerID installment.PayerID
+	}
+
+	err := s.db.Read(ctx).Model(&installmentRow{}).Select("id, payer_id").
+		Where("status = ? AND (try_at <= ? OR attempts > 0)", installment.Paused, calendar.MicrosOf(now)).Order("id").Scan(&rows).Error
+
+	paused := make([]runtime.Address, len(rows))
+	for index, row := range rows {
+		paused[index] = protocol.Billing(row.PayerID, row.ID)
+	}
+
+	return paused, err
+}

@@ -38,6 +38,21 @@ type deal struct {
 
 	drift               drift
 	steady, owesRefunds bool
+	// paidAhead is true once money has come while a charge was in flight. With no interest it goes to a later installment,
+	// so a retry asks for as much as before.
+	paidAhead bool
+}
+
+// noteMoney looks for that in a change to an installment.
+func (w *world) noteMoney(before, after *installment.Installment) {
+	if after.Balance >= before.Balance || before.OpenAttempt() != nil {
+		return
+	}
+
+	book, inFlight := w.store.books(after.Plan)[0], func(i installment.Installment) bool { return i.OpenAttempt() != nil }
+	if book.Plan.Interest == nil && slices.ContainsFunc(book.Installments, inFlight) {
+		w.dealOf(after.Plan).paidAhead = true
+	}
 }
 
 func (w *world) dealOf(id installment.PlanID) *deal {
@@ -167,7 +182,7 @@ func (w *world) checkAmount(of *installment.Installment, attempt *installment.At
 
 	w.require(request.Amount <= most, "%s asks for %d, and its plan owes %d at most", request.Key(), request.Amount, most)
 
-	if d.drift != 0 || passedOn(ledger) != 0 {
+	if d.drift != 0 || d.paidAhead || passedOn(ledger) != 0 {
 		w.note("attempt held to the model's total")
 
 		return

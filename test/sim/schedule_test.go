@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/tranche-billing/tranche/domain/calendar"
 	"github.com/tranche-billing/tranche/domain/installment"
 	"github.com/tranche-billing/tranche/domain/money"
 	"github.com/tranche-billing/tranche/internal/ops"
@@ -23,8 +24,17 @@ type series struct {
 	// changed is true once somebody has asked for any change. One that is made before a restored store has heard from its
 	// gateway may pass over a lost occurrence, which is not made again if it was declined.
 	changed bool
-	// unpriced is true once a change of price was made on or after its date, so that its first occurrence is in doubt.
+	// unpriced is true once a change of price was made on or after its date, so that its first occurrence is in doubt,
+	// or two for one date may have been under way together, so that their order is.
 	unpriced bool
+	dates    []calendar.Date
+}
+
+// askPrice comes before a request to change the price from a date, or to withdraw such a change.
+func (w *world) askPrice(s installment.Schedule, from calendar.Date) {
+	known := w.seriesOf(s.ID)
+	known.unpriced = known.unpriced || slices.Contains(known.dates, from) && w.inDoubt(s.Payer)
+	known.dates = append(known.dates, from)
 }
 
 func (w *world) seriesOf(id installment.ScheduleID) *series {
@@ -68,6 +78,7 @@ func (w *world) changeSchedule() {
 	switch roll := w.dice.IntN(12); {
 	case len(s.Amendments) > 0 && w.oneIn(2):
 		from = s.Amendments[0].From
+		w.askPrice(s, from)
 		ask(w, s.Payer, ops.WithdrawScheduleChange, s.ID, ops.ScheduleWithdrawal{From: from.String()}, func(ops.ScheduleChange) {
 			known.unpriced = known.unpriced || w.today() >= from
 			w.learn(fact{kind: repricingWithdrawn, subject: string(s.ID), date: from})
@@ -76,6 +87,7 @@ func (w *world) changeSchedule() {
 		ask(w, s.Payer, ops.ResumeSchedule, s.ID, ops.Intent{}, nil)
 	case roll < 4:
 		price := firstPrice + money.Amount(1+w.dice.IntN(500))
+		w.askPrice(s, from)
 		ask(w, s.Payer, ops.UpdateSchedule, s.ID, ops.ScheduleUpdate{Amount: &price, From: from.String()}, func(c ops.ScheduleChange) {
 			known.unpriced = known.unpriced || max(w.today(), dateOf(c.After.LastAt)) >= from
 			w.learn(fact{kind: repriced, subject: string(s.ID), amount: price, date: from})

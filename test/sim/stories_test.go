@@ -219,3 +219,52 @@ func TestAFeeWaitsForAChargeInFlightWhoseSurplusWouldPayIt(t *testing.T) {
 		assert.Zero(s.t, s.store.books(plan)[0].Balance())
 	})
 }
+
+func TestARefundsOutcomeLeavesTheFlagOfAChargeThatIsStillInDoubt(t *testing.T) {
+	tellWith(t, setup{mute: true}, func(s *story) {
+		one := s.enqueue()
+		s.pass(time.Minute)
+
+		s.refundsAsked[one], s.dealOf(planOf(one)).owesRefunds = 500, true
+		s.loosen(planOf(one), diverted)
+		do(s, ops.Refund, one, ops.RefundInput{Amount: new(money.Amount(400)), OwedAgain: true})
+		s.pass(time.Minute)
+		s.backUp(marked)
+
+		s.now = s.now.Add(2 * day)
+		s.restore()
+		s.stopAll(false)
+		s.pass(time.Minute)
+		require.Equal(s.t, installment.FlagUnresolved, s.reread(one).Flag)
+
+		do(s, ops.Refund, one, ops.RefundInput{Amount: new(money.Amount(100))})
+		s.pass(time.Minute)
+
+		require.EqualValues(s.t, 500, s.charges[0].refunded())
+		assert.Equal(s.t, installment.FlagUnresolved, s.reread(one).Flag)
+	})
+}
+
+func TestAPausedPlanIsDoubtedAfterARestoreBesideAGatewayWithNoLookups(t *testing.T) {
+	tellWith(t, setup{mute: true}, func(s *story) {
+		plan := s.planWithDownPayment(3000, 1, nil)
+		s.loosen(plan, reshaped)
+		do(s, ops.ChangePlanMethod, plan, ops.MethodChangeInput{Method: card(mute)})
+		do(s, ops.PausePlan, plan, ops.PauseInput{})
+		s.backUp(marked)
+
+		do(s, ops.ResumePlan, plan, ops.Intent{})
+		s.pass(2 * day)
+		require.Len(s.t, s.charges, 2)
+
+		// Nobody looks the charge up before they resume.
+		s.charges[1].touched = beginning
+		s.restore()
+		s.stopAll(false)
+		do(s, ops.ResumePlan, plan, ops.Intent{})
+		s.pass(40 * day)
+
+		assert.Equal(s.t, installment.Unknown, s.reread(plan.Installment(2)).Status())
+		assert.Len(s.t, s.charges, 2)
+	})
+}

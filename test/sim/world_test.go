@@ -2,6 +2,7 @@ package sim
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"runtime/debug"
@@ -95,6 +96,13 @@ func live(with setup, work func(*world)) (w *world, err error) {
 		}
 
 		w.killAll()
+
+		if w.err != nil && w.log != nil {
+			for _, book := range w.store.allBooks() {
+				w.log("book %s", given(json.Marshal(book)))
+			}
+		}
+
 		w.store.discard()
 		err = w.err
 	}()

@@ -31,6 +31,7 @@ type Books interface {
 	Payers(ctx context.Context, ids []installment.PayerID) ([]installment.Payer, error)
 	Due(ctx context.Context, request protocol.ReadDue) (protocol.DuePage, error)
 	DueSchedules(ctx context.Context, now time.Time) ([]runtime.Address, error)
+	PausedInstallments(ctx context.Context, now time.Time) ([]runtime.Address, error)
 	AddFindings(ctx context.Context, restore int, findings []installment.Finding) error
 	OldestWake(ctx context.Context, gateway string) (time.Time, error)
 	Watermarks(ctx context.Context) (map[string]time.Time, error)

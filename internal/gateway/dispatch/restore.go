@@ -190,7 +190,7 @@ func (b *Board) replaySchedules(ctx context.Context, replay protocol.Replay) err
 
 // reckon is the last step of checking a restore against the gateways.
 // It sends Reckon to every installment that is due, and every one with a call outstanding.
-// Where a gateway cannot be listed, those that wait for a retry get it too.
+// Where a gateway cannot be listed, those that wait for a retry or for the end of a pause get it too.
 func (b *Board) reckon(ctx context.Context, restore books.SelfStop) error {
 	now, message := b.clock.Now(), protocol.Reckon{Noticed: restore.At, Unlisted: b.unlisted()}
 	lanes := []protocol.ReadDue{{Now: now}, {Now: now.AddDate(1, 0, 0), FollowUp: true}}
@@ -208,6 +208,18 @@ func (b *Board) reckon(ctx context.Context, restore books.SelfStop) error {
 					return err
 				}
 			}
+		}
+	}
+
+	// These come last, since a charge that is adopted above can pause its plan.
+	if len(message.Unlisted) > 0 {
+		paused, err := b.books.PausedInstallments(ctx, now)
+		if err != nil {
+			return err
+		}
+
+		if err := b.tellAll(ctx, paused, message); err != nil {
+			return err
 		}
 	}
 
