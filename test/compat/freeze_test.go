@@ -30,7 +30,7 @@ import (
 	"github.com/tranche-billing/tranche/persistence/books/transfer"
 )
 
-var freeze = flag.String("freeze", "", "a new folder for today's format, such as testdata/format-2")
+var freeze = flag.String("freeze", "", "a new folder for today's format, such as testdata/format-3")
 
 // It also keeps the recipe working, for the next format: what it makes is moved to each database, and opened again.
 func TestTodaysStoreHasEveryTableAndStatusInUse(t *testing.T) {

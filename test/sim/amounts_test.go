@@ -180,6 +180,13 @@ func (w *world) checkAmount(of *installment.Installment, attempt *installment.At
 		most -= money.Amount(each.Amount)
 	}
 
+	// Money that crossed with a charge in flight is spare only once that succeeds. Only a fee for arrears waits to see.
+	for _, each := range book.Installments {
+		if open := each.OpenAttempt(); open != nil && each.ID != of.ID && of.Fee.For == 0 {
+			most += max(open.Request.Amount-each.Balance, 0)
+		}
+	}
+
 	w.require(request.Amount <= most, "%s asks for %d, and its plan owes %d at most", request.Key(), request.Amount, most)
 
 	if d.drift != 0 || d.paidAhead || passedOn(ledger) != 0 {
