@@ -10,11 +10,15 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/tranche-billing/tranche/actors/protocol"
+	"github.com/tranche-billing/tranche/domain/installment"
 	"github.com/tranche-billing/tranche/domain/money"
 	"github.com/tranche-billing/tranche/internal/finance/bulk"
+	"github.com/tranche-billing/tranche/internal/secret"
 	"github.com/tranche-billing/tranche/internal/testkit/apptest"
 	"github.com/tranche-billing/tranche/internal/testkit/fakegateway"
 	"github.com/tranche-billing/tranche/internal/testkit/testdb"
+	"github.com/tranche-billing/tranche/runtime"
 )
 
 func previewJob(s *apptest.Service, action, filter string, input object) bulk.Job {
@@ -160,6 +164,30 @@ func TestAStoppedJobLeavesTheRestAlone(t *testing.T) {
 	started = endOf(s, started)
 	assert.Equal(t, []any{bulk.Stopped, 3}, []any{started.Status, started.Skipped})
 	assert.Equal(t, 3, s.Summary()["scheduled"])
+}
+
+func TestWhatAStoppedJobHasSkippedIsNotDoneByARequestThatComesLate(t *testing.T) {
+	t.Parallel()
+
+	testdb.Each(t, func(t *testing.T, dsn string) {
+		s := apptest.Start(t, apptest.Options{DSN: dsn})
+		one := s.Enqueue(object{"amount": 2000, "due_date": "2027-06-01"})
+		job := previewJob(s, "installment.cancel", "", nil)
+
+		s.Exec("UPDATE bulk_jobs SET holder = 'other', lease_ends = ?", time.Now().Add(time.Hour).UnixMicro())
+		s.Post(jobPath(job)+"/start", nil).Expect(http.StatusAccepted)
+		s.Post(jobPath(job)+"/stop", nil).Expect(http.StatusOK)
+		s.Exec("UPDATE bulk_jobs SET lease_ends = 0")
+		require.Equal(t, 1, endOf(s, job).Skipped)
+
+		// What the dead node had sent now reaches the actor.
+		claim := protocol.Claim{Key: secret.Digest(string(job.ID) + " 1"), Request: secret.Digest("the cancel")}
+		late := protocol.Cancel{Command: protocol.Command{Action: "installment.cancel", Claim: claim}}
+		_, err := runtime.Ask[protocol.Outcome](t.Context(), s.App.Node, protocol.Billing(installment.PayerID(one.PayerID), one.ID), late)
+
+		require.Error(t, err)
+		assert.Equal(t, "scheduled", s.Reread(one).Status)
+	})
 }
 
 // BenchmarkRaisingThePriceOf5000Schedules is a gym's move, on a store that syncs each commit. It imports its members,

@@ -4,11 +4,14 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"sync"
 
 	"github.com/tranche-billing/tranche/actors/protocol"
 	"github.com/tranche-billing/tranche/internal/ops/request"
 	"github.com/tranche-billing/tranche/internal/secret"
+	"github.com/tranche-billing/tranche/persistence"
+	"github.com/tranche-billing/tranche/persistence/books"
 )
 
 const maxKeyBytes = 255
@@ -25,6 +28,28 @@ func keyOf(ctx context.Context) string {
 	key, _ := ctx.Value(keyContext{}).(string)
 
 	return key
+}
+
+// KeyUsed reports whether the context's idempotency key has an answer.
+func (s *Service) KeyUsed(ctx context.Context) (bool, error) {
+	kept, err := s.parts.Books.KeptAnswer(ctx, secret.Digest(keyOf(ctx)))
+
+	return kept != nil, err
+}
+
+// Forgo uses up the context's idempotency key, so that a request which is still on its way under it can never be
+// carried out. It reports false if that request came first.
+func (s *Service) Forgo(ctx context.Context) (bool, error) {
+	claim := protocol.Claim{Key: secret.Digest(keyOf(ctx)), Request: secret.Digest("forgone")}
+
+	err := s.parts.Books.KeepAnswers(ctx, []books.Answer{{Claim: claim, JSON: []byte("null")}})
+	if !errors.Is(err, persistence.ErrDuplicate) {
+		return err == nil, err
+	}
+
+	kept, err := s.parts.Books.KeptAnswer(ctx, claim.Key)
+
+	return kept != nil && kept.Request == claim.Request, err
 }
 
 // Answered reports whether the context's idempotency key has been used, so that a write under it only replays.

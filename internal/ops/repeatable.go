@@ -14,7 +14,6 @@ import (
 	"github.com/tranche-billing/tranche/domain/installment"
 	"github.com/tranche-billing/tranche/domain/money"
 	"github.com/tranche-billing/tranche/internal/ops/request"
-	"github.com/tranche-billing/tranche/internal/secret"
 )
 
 // Repeatable is a change that can be stored and made later, to many things: it has a dry run, and its route names
@@ -207,11 +206,4 @@ func expected(ctx context.Context, call Call) int64 {
 	}
 
 	return call.Revision
-}
-
-// KeyUsed reports whether the context's idempotency key has an answer.
-func (s *Service) KeyUsed(ctx context.Context) (bool, error) {
-	kept, err := s.parts.Books.KeptAnswer(ctx, secret.Digest(keyOf(ctx)))
-
-	return kept != nil, err
 }

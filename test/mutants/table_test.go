@@ -82,8 +82,18 @@ var mutants = []mutant{
 		file: "internal/gateway/httpgateway/call.go", old: `request.Header.Set("Idempotency-Key", key)`, new: "",
 		pkg: "internal/gateway/httpgateway", test: "TestAChargeIsSentAsTheProtocolSays",
 	},
+	{
+		name: "a stopped job leaves its keys to late requests",
+		file: "internal/ops/idempotency.go", old: `{Claim: claim, JSON: []byte("null")}`, new: "",
+		pkg: "api", test: "TestWhatAStoppedJobHasSkippedIsNotDoneByARequestThatComesLate/sqlite",
+	},
 
 	// Unknown outcomes.
+	{
+		name: "a restore doubts nothing that is paused",
+		file: "domain/installment/restore.go", old: "i.Status() == Paused && !i.Manual()", new: "false",
+		pkg: "test/sim", test: "TestAPausedPlanIsDoubtedAfterARestoreBesideAGatewayWithNoLookups",
+	},
 	{
 		name: "a resend comes with no lookup",
 		file: "domain/installment/followup.go", old: "case f.Sent && limits.Lookups:", new: "case f.Sent && limits.Lookups && !limits.remembers(f, now):",

@@ -235,7 +235,10 @@ func (w *world) checkCost(book *installment.Book, ledger []installment.Entry) {
 
 	w.require(principal == agreed, "%s has %d of principal, and %d was agreed", id, principal, agreed)
 	w.require(total(ledger, owed, installment.EntryFee) == w.checkFees(book), "%s has other fees in its ledger", id)
-	w.require(givenUp == 0 || d.drift&forgiven != 0, "%s has given up %d, and nobody asked", id, -givenUp)
+	// A schedule's cancel takes a manual occurrence that was made ahead of its day.
+	early := book.Plan.Manual() && book.Plan.CreatedAt.Before(book.Installments[0].CollectAt) &&
+		d.schedule != "" && w.seriesOf(d.schedule).cancelled
+	w.require(givenUp == 0 || d.drift&forgiven != 0 || early, "%s has given up %d, and nobody asked", id, -givenUp)
 
 	// A refund of the payer's own money is owed again if that money has gone to pay something else.
 	overpaid := slices.ContainsFunc(ledger, func(e installment.Entry) bool { return e.Overpaid > 0 })

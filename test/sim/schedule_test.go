@@ -23,7 +23,7 @@ type series struct {
 	retimed bool
 	// changed is true once somebody has asked for any change. One that is made before a restored store has heard from its
 	// gateway may pass over a lost occurrence, which is not made again if it was declined.
-	changed bool
+	changed, cancelled bool
 	// unpriced is true once a change of price was made on or after its date, so that its first occurrence is in doubt,
 	// or two for one date may have been under way together, so that their order is.
 	unpriced bool
@@ -102,6 +102,7 @@ func (w *world) changeSchedule() {
 		how := w.someCollection(s.Payer)
 		ask(w, s.Payer, ops.UpdateSchedule, s.ID, ops.ScheduleUpdate{Method: how.Method, Collection: how.Collection}, nil)
 	default:
+		known.cancelled = true
 		ask(w, s.Payer, ops.CancelSchedule, s.ID, ops.Intent{}, nil)
 	}
 }

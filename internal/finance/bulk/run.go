@@ -144,7 +144,8 @@ func (s *Service) conclude(tx *gorm.DB, row *jobRow, holder string, round []Item
 }
 
 // carryOut gives the items of a round their outcomes. A job that is stopping starts nothing, but a node that died
-// may have done some of the round without recording it, so it reads the outcomes of those.
+// may have done some of the round without recording it, so it reads the outcomes of those. It uses up the keys of the
+// others, since that node's requests may still be in an inbox.
 func (s *Service) carryOut(ctx context.Context, row jobRow, round []Item, stopping bool) error {
 	ctx = runtime.WithCorrelationID(auth.With(ctx, auth.Principal{Name: row.StartedBy, Role: row.Role}), string(row.ID))
 
@@ -152,7 +153,7 @@ func (s *Service) carryOut(ctx context.Context, row jobRow, round []Item, stoppi
 		ctx := ops.WithKey(ctx, fmt.Sprint(row.ID, " ", item.number))
 
 		if stopping {
-			if begun, err := s.Ops.KeyUsed(ctx); !begun {
+			if forgone, err := s.Ops.Forgo(ctx); forgone || err != nil {
 				return err
 			}
 		} else if time.Until(time.UnixMicro(row.LeaseEnds)) < leaseMargin {
