@@ -186,9 +186,18 @@ func (i *Installment) delay(step *Step, cause Delay, until time.Time) bool {
 		i.tell(step, InstallmentDelayed, i.Balance, string(cause))
 	}
 
-	i.Delay, i.TryAt = cause, until
+	i.Delay = cause
+	i.tryFrom(until)
 
 	return true
+}
+
+// tryFrom never brings an attempt before its installment's time, unless a person has asked for it. A bank file meets
+// delays some days ahead, and the plan may have moved to a card by the time that they end.
+func (i *Installment) tryFrom(at time.Time) {
+	if i.TryAt = at; !i.Forced {
+		i.TryAt = later(at, i.CollectAt)
+	}
 }
 
 // adoptUnmatched takes the charges that were made for this installment before a restore lost it.

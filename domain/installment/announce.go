@@ -174,7 +174,8 @@ func (i *Installment) NoteNotice(step *Step, setting Setting, debit Debit) {
 	before := day()
 
 	if i.Delay == DelayMail {
-		i.Delay, i.TryAt = "", step.Now
+		i.Delay = ""
+		i.tryFrom(step.Now)
 	}
 
 	i.Told = Told{Debit: debit, Basis: Mailed}

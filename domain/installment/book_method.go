@@ -94,7 +94,7 @@ func (b *Book) Release(step *Step, unblocked MethodID) {
 		case each.Stop == StopMethodBlocked && b.Plan.Method == unblocked:
 			each.restart(later(step.Now, each.CollectAt))
 		case each.Delay == DelayPayerHeld:
-			each.TryAt = step.Now
+			each.tryFrom(step.Now)
 		default:
 			continue
 		}

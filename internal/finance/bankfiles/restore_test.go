@@ -224,3 +224,26 @@ func TestAccountsAreStoredOnlyEncryptedUnderAKeyThatRotates(t *testing.T) {
 	o.Advance("2027-03-02T08:00:00Z")
 	assert.Equal(t, apptest.PayerIBAN, o.send(o.Seal("euro"))[0].IBAN)
 }
+
+func TestADebitThatWasHeldAheadOfItsDayIsNotChargedEarlyOnACard(t *testing.T) {
+	t.Parallel()
+
+	o := open(t, noNotice)
+	backup := o.snapshot()
+	o.Enqueue(object{"amount": 300, "payer": object{"external_id": "member-1"}})
+	o.Settle()
+
+	o.swap(backup)
+	o.Post("/v1/collection/resume", nil).Expect(http.StatusOK)
+	due := o.Enqueue(euros(1, "2027-03-02"))
+	o.refusal(sealEuro, nil)
+	require.Equal(t, "unmatched_charge", o.Reread(due).DelayedBy)
+
+	o.Post("/v1/plans/"+due.PlanID+"/payment-method", object{"payment_method": apptest.Method("tok_1")}).Expect(http.StatusOK)
+	o.Post("/v1/payers/"+due.PayerID+"/dismiss-unmatched", object{"charge_id": o.Gateway.Charges()[0].ID}).Expect(http.StatusOK)
+	o.Advance("2027-03-02T08:00:00Z")
+	assert.Equal(t, "scheduled", o.status(due))
+
+	o.Advance("2027-03-02T10:00:00Z")
+	assert.Equal(t, "paid", o.status(due))
+}
