@@ -76,11 +76,13 @@ func (s *Schedule) KeepUnpaid(books []Book) []Book {
 }
 
 // Reclaim notes that an occurrence is owed again. It reports whether the occurrence is on a payment
-// method that the schedule has left since, and so must move to the present one.
+// method that the schedule has left since, and so must move to the present one. One that it already has as unpaid
+// is on the method that was last chosen for it.
 func (s *Schedule) Reclaim(plan *Plan) (moves bool) {
+	known := slices.Contains(s.Unpaid, plan.ID)
 	s.Unpaid = including(s.Unpaid, plan.ID)
 
-	return plan.Method != s.Method && plan.Status != PlanCancelled && slices.Contains(s.Replaced, plan.Method)
+	return !known && plan.Method != s.Method && plan.Status != PlanCancelled && slices.Contains(s.Replaced, plan.Method)
 }
 
 // NoteCatchUp records that an overdue installment of that occurrence is being tried today.

@@ -228,3 +228,36 @@ func TestADryRunOfAScheduleLeavesItsInstallmentsAlone(t *testing.T) {
 
 	require.EqualValues(t, 1900, s.Gateway.Collected())
 }
+
+func TestSpreadingAnOccurrenceLeavesItOnTheMethodThatAPersonChose(t *testing.T) {
+	s := start(t, "")
+	s.Gateway.Always("tok_1", noFunds)
+	s.Gateway.Always("tok_2", noFunds)
+	r := subscribe(s, nil)
+	steer(s, r, "", newCard("tok_2"))
+
+	plan := apptest.Decode[apptest.Plan](s.Get("/v1/plans/" + installmentsOf(s, r)[0].PlanID))
+	act(s, plan, "payment-method", newCard("tok_1"))
+	act(s, plan, "spread", object{"count": 3, "start": "2027-01-10"})
+
+	before := len(s.Gateway.Calls(fakegateway.ChargeCall))
+	s.Advance("2027-01-10T12:00:00Z")
+
+	calls := s.Gateway.Calls(fakegateway.ChargeCall)[before:]
+	require.Len(t, calls, 1)
+	require.EqualValues(t, "tok_1", calls[0].Request.Token)
+}
+
+func TestAReturnedOccurrenceFollowsThePayersNewCard(t *testing.T) {
+	s := start(t, "")
+	r := subscribe(s, nil)
+	paid := requireStatus(s, "paid", installmentsOf(s, r)[0])
+	s.Post("/v1/payers/"+paid.PayerID+"/payment-method", newCard("tok_2")).Expect(http.StatusOK)
+
+	s.Post(paid.Path("refund"), object{"owed_again": true}).Expect(http.StatusAccepted)
+	s.Advance("2027-01-04")
+
+	calls := s.Gateway.Calls(fakegateway.ChargeCall)
+	require.Len(t, calls, 2)
+	require.EqualValues(t, "tok_2", calls[1].Request.Token)
+}
