@@ -1,4 +1,4 @@
-package document_test
+package documents_test
 
 import (
 	"fmt"
