@@ -10,7 +10,7 @@ func (a actor) reckon(t *turn, message protocol.Reckon) error {
 	t.Reply(protocol.Outcome{})
 
 	return a.apply(t, func(step *installment.Step, setting installment.Setting) {
-		t.State.Reckon(step, setting, message.Noticed, message.Unlisted)
+		t.State.Reckon(step, setting, message.Noticed, message.Heard, message.Unlisted)
 	})
 }
 

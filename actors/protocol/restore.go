@@ -16,6 +16,8 @@ type Reckon struct {
 	Noticed time.Time `json:"noticed,omitzero"`
 	// Unlisted are the gateways that cannot list their charges.
 	Unlisted []string `json:"unlisted,omitzero"`
+	// Heard is the sender's time. That of the actor's own node may be standing still, under a wrong clock.
+	Heard time.Time `json:"heard,omitzero"`
 }
 
 // AdoptUnmatched tells an installment that its payer has unmatched charges that were made for it.

@@ -131,15 +131,15 @@ func (i *Installment) AdoptUnmatched(step *Step, setting Setting) {
 	}
 }
 
-// Reckon runs after a restore that was noticed at that time, once every gateway has been asked for its charges.
+// Reckon runs after a restore that was noticed at one time, once every gateway has been heard at another.
 // The installment adopts the charges that were made for it. The unlisted gateways cannot be asked, and any plan may
 // have been moved to one, so whatever may have been sent there since the backup gets an unknown outcome.
-func (i *Installment) Reckon(step *Step, setting Setting, noticed time.Time, unlisted []string) {
+func (i *Installment) Reckon(step *Step, setting Setting, noticed, heard time.Time, unlisted []string) {
 	adopted := i.adoptUnmatched(step, setting)
 	sent := i.presumeSent(setting)
 	withheld := i.withhold(step, unlisted)
 
-	if doubted := i.doubt(step, setting, noticed, unlisted); adopted || sent || withheld || doubted {
+	if doubted := i.doubt(step, setting, noticed, heard, unlisted); adopted || sent || withheld || doubted {
 		i.touch()
 	}
 }
@@ -190,14 +190,14 @@ func (i *Installment) withhold(step *Step, unlisted []string) bool {
 
 // doubt opens an attempt with no token, which is never sent, even after a lookup that finds nothing.
 // A person or the gateway's own report settles it.
-func (i *Installment) doubt(step *Step, setting Setting, noticed time.Time, unlisted []string) bool {
+func (i *Installment) doubt(step *Step, setting Setting, noticed, heard time.Time, unlisted []string) bool {
 	due := i.NextAttemptAt()
 	if i.Status() == Paused && !i.Manual() {
 		due = i.TryAt // the lost store may have had no such pause
 	}
 
 	// A new payment method is tried at once, so a retry that is still to come may have been made elsewhere.
-	exposed := !due.After(step.Now) || i.Declines > 0 && anyOther(unlisted, i.Gateway)
+	exposed := !due.After(later(step.Now, heard)) || i.Declines > 0 && anyOther(unlisted, i.Gateway)
 	already := slices.ContainsFunc(i.Attempts, func(a Attempt) bool {
 		return a.Problem == doubtedCharge && !a.StartedAt.Before(noticed)
 	})

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/tranche-billing/tranche/actors/protocol"
 	"github.com/tranche-billing/tranche/domain/installment"
 	"github.com/tranche-billing/tranche/domain/money"
 	"github.com/tranche-billing/tranche/internal/ops"
@@ -266,5 +267,17 @@ func TestAPausedPlanIsDoubtedAfterARestoreBesideAGatewayWithNoLookups(t *testing
 
 		assert.Equal(s.t, installment.Unknown, s.reread(plan.Installment(2)).Status())
 		assert.Len(s.t, s.charges, 2)
+	})
+}
+
+func TestANodeWhoseTimeStandsStillDoubtsWhatIsDueByTheTimeOfTheNodeThatHeardTheGateways(t *testing.T) {
+	tellWith(t, setup{mute: true}, func(s *story) {
+		second := s.planWithDownPayment(3000, 1, nil).Installment(2)
+		message := protocol.Reckon{Noticed: s.now, Heard: s.now.Add(2 * day), Unlisted: []string{mute}}
+
+		runtime.BeginAsk[protocol.Outcome](background, s.cluster[0].handle, protocol.Billing(s.reread(second).Payer, second), message)
+		s.pass(time.Minute)
+
+		assert.Equal(s.t, installment.Unknown, s.reread(second).Status())
 	})
 }

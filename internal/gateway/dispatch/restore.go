@@ -192,7 +192,8 @@ func (b *Board) replaySchedules(ctx context.Context, replay protocol.Replay) err
 // It sends Reckon to every installment that is due, and every one with a call outstanding.
 // Where a gateway cannot be listed, those that wait for a retry or for the end of a pause get it too.
 func (b *Board) reckon(ctx context.Context, restore books.SelfStop) error {
-	now, message := b.clock.Now(), protocol.Reckon{Noticed: restore.At, Unlisted: b.unlisted()}
+	now := b.clock.Now()
+	message := protocol.Reckon{Noticed: restore.At, Heard: now, Unlisted: b.unlisted()}
 	lanes := []protocol.ReadDue{{Now: now}, {Now: now.AddDate(1, 0, 0), FollowUp: true}}
 
 	if len(message.Unlisted) > 0 {
