@@ -212,10 +212,10 @@ func (b *Book) tendFees(step *Step) {
 	}
 }
 
-// surplusInFlight reports whether an open attempt is for more than its installment now owes. If it succeeds, the
-// rest pays the fees.
+// surplusInFlight reports whether an open attempt is for more than its installment or fee now owes. If it succeeds,
+// the rest pays the fees.
 func (b *Book) surplusInFlight() bool {
-	return len(b.agreed(func(i *Installment) bool { return i.OpenAttempt() != nil && i.OpenAttempt().Request.Amount > i.Balance })) > 0
+	return len(b.oldestFirst(func(i *Installment) bool { return i.OpenAttempt() != nil && i.OpenAttempt().Request.Amount > i.Balance })) > 0
 }
 
 // followCause keeps a fee from being charged while its installment is unpaid, or money that would pay it is on its way.

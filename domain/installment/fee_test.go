@@ -117,6 +117,25 @@ func TestAnInstallmentHasOneReturnFeeHoweverOftenItComesBack(t *testing.T) {
 	}
 }
 
+func TestAFeeWaitsForAnotherFeesChargeWhoseSurplusWouldPayIt(t *testing.T) {
+	for outcome, owed := range map[ChargeStatus]money.Amount{ChargeSucceeded: 0, ChargeDeclined: 150} {
+		d := monthlyWithFees(t, 1000, 1, Fees{Setup: 200, Return: 150})
+		d.answer(2, ChargePending)
+		d.collect(1)
+		d.observe(d.chargeOf(1, 1, ChargeReturned))
+		d.collect(1)
+		d.collect(3)
+		d.must(func(step *Step) error { return d.RecordPayment(step, Payment{Amount: 200}, true) })
+		d.observe(d.chargeOf(3, 1, ChargeReturned))
+		require.Equal(t, []money.Amount{0, 0, 150}, d.balances())
+		assert.Zero(t, d.number(3).Wake().At)
+
+		d.observe(d.chargeOf(2, 1, outcome))
+		assert.Equal(t, owed, d.Balance())
+		assert.Equal(t, owed == 0, d.number(3).Wake().At.IsZero())
+	}
+}
+
 func TestMoneyGoesToInstallmentsBeforeFeesUnlessItIsPlainlyForThem(t *testing.T) {
 	for amount, want := range map[money.Amount][]money.Amount{
 		300: {700, 1000, 300}, 1000: {0, 1000, 300}, 1200: {0, 800, 300}, 1300: {0, 1000, 0}, 2000: {0, 0, 300}, 2100: {0, 0, 200},
