@@ -29,12 +29,9 @@ func (a payerActor) replaceMethod(t *payerTurn, message protocol.ReplaceMethod) 
 
 	for _, schedule := range before.Schedules {
 		// It must forget the paid occurrences, which stay behind, so that one which is owed again follows it then.
-		occurrences, err := turns.Books(t, t.State.ID, schedule.Unpaid)
-		if err != nil {
+		if _, err := turns.Unpaid(t, &schedule); err != nil {
 			return err
 		}
-
-		schedule.KeepUnpaid(occurrences)
 
 		if err := schedule.UseMethod(step, message.Method); err != nil {
 			return err

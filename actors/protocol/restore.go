@@ -8,6 +8,8 @@ type Replay struct {
 	Heard []string `json:"heard,omitzero"`
 	// Doubted are the gateways whose schedules may have been charged where no listing shows it.
 	Doubted []string `json:"doubted,omitzero"`
+	// DoubtedUntil is the sender's time, if any are. That of the actor's own node may be standing still.
+	DoubtedUntil time.Time `json:"doubted_until,omitzero"`
 }
 
 // Reckon tells an installment that the store was restored, and has heard from every gateway since.

@@ -25,7 +25,7 @@ func command[M protocol.Commanding](zone *time.Location, mailing installment.Mai
 
 		before, after := *t.State, *t.State
 
-		owing, err := unpaid(t, &after)
+		owing, err := turns.Unpaid(t, &after)
 		if err != nil {
 			return err
 		}

@@ -38,11 +38,11 @@ func (f firing) fire(t *turn, news protocol.Replay) error {
 		return err
 	}
 
-	if err := f.endPause(t); err != nil {
+	if err := f.endPause(t, f.begin(t, news)); err != nil {
 		return err
 	}
 
-	step := turns.Begin(t, f.zone)
+	step := f.begin(t, news)
 	if t.State.TakeOn(step.Now) {
 		t.State.Revision++
 		t.Save()
@@ -65,7 +65,7 @@ func (f firing) fire(t *turn, news protocol.Replay) error {
 	}
 
 	if t.State.Made%tidyEvery == 0 {
-		if _, err := unpaid(t, t.State); err != nil {
+		if _, err := turns.Unpaid(t, t.State); err != nil {
 			return err
 		}
 	}
@@ -79,16 +79,25 @@ func (f firing) fire(t *turn, news protocol.Replay) error {
 	return err
 }
 
-// endPause resumes a schedule whose pause has run out, just as a person's resume would.
-func (f firing) endPause(t *turn) error {
+// begin starts a step that reaches all the occurrences in doubt, whatever this node's clock says.
+func (f firing) begin(t *turn, news protocol.Replay) *installment.Step {
 	step := turns.Begin(t, f.zone)
+	if news.DoubtedUntil.After(step.Now) {
+		step.Now = news.DoubtedUntil
+	}
+
+	return step
+}
+
+// endPause resumes a schedule whose pause has run out, just as a person's resume would.
+func (f firing) endPause(t *turn, step *installment.Step) error {
 	if !t.State.PauseIsOver(step.Now) {
 		return nil
 	}
 
 	before := *t.State
 
-	owing, err := unpaid(t, t.State)
+	owing, err := turns.Unpaid(t, t.State)
 	if err != nil {
 		return err
 	}

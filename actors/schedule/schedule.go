@@ -72,16 +72,6 @@ func arm(t *turn) {
 	}
 }
 
-// unpaid reads the books of the occurrences that owe, and has the schedule forget the others.
-func unpaid(t *turn, schedule *installment.Schedule) ([]installment.Book, error) {
-	books, err := turns.Books(t, schedule.Payer, schedule.Unpaid)
-	if err != nil {
-		return nil, err
-	}
-
-	return schedule.KeepUnpaid(books), nil
-}
-
 // reclaim takes back an occurrence that is owed again. If its payment method must change, the plan's actor is asked to
 // do that, because it also sees the other changes to the plan in the same unit.
 func reclaim(t *turn, id installment.PlanID) error {

@@ -23,7 +23,9 @@ type series struct {
 	retimed bool
 	// changed is true once somebody has asked for any change. One that is made before a restored store has heard from its
 	// gateway may pass over a lost occurrence, which is not made again if it was declined.
-	changed, cancelled bool
+	changed bool
+	// cancelled is true once somebody has asked to cancel it.
+	cancelled bool
 	// unpriced is true once a change of price was made on or after its date, so that its first occurrence is in doubt,
 	// or two for one date may have been under way together, so that their order is.
 	unpriced bool

@@ -158,10 +158,7 @@ func TestAnUnknownOutcomeWhoseFlagAReturnHasTakenHoldsUpNoLaterInstallment(t *te
 		plan := s.planWithDownPayment(2000, 1, nil)
 		first, second := plan.Installment(1), plan.Installment(2)
 
-		s.loosen(plan, diverted)
-		s.dealOf(plan).owesRefunds, s.refundsAsked[first] = true, 250
-		do(s, ops.Refund, first, ops.RefundInput{Amount: new(money.Amount(250)), OwedAgain: true})
-		s.pass(time.Minute)
+		s.refund(first, 250, true)
 		s.backUp(marked)
 
 		s.now = s.now.Add(4 * day)
@@ -226,10 +223,7 @@ func TestARefundsOutcomeLeavesTheFlagOfAChargeThatIsStillInDoubt(t *testing.T) {
 		one := s.enqueue()
 		s.pass(time.Minute)
 
-		s.refundsAsked[one], s.dealOf(planOf(one)).owesRefunds = 500, true
-		s.loosen(planOf(one), diverted)
-		do(s, ops.Refund, one, ops.RefundInput{Amount: new(money.Amount(400)), OwedAgain: true})
-		s.pass(time.Minute)
+		s.refund(one, 400, true)
 		s.backUp(marked)
 
 		s.now = s.now.Add(2 * day)
@@ -238,8 +232,7 @@ func TestARefundsOutcomeLeavesTheFlagOfAChargeThatIsStillInDoubt(t *testing.T) {
 		s.pass(time.Minute)
 		require.Equal(s.t, installment.FlagUnresolved, s.reread(one).Flag)
 
-		do(s, ops.Refund, one, ops.RefundInput{Amount: new(money.Amount(100))})
-		s.pass(time.Minute)
+		s.refund(one, 100, false)
 
 		require.EqualValues(s.t, 500, s.charges[0].refunded())
 		assert.Equal(s.t, installment.FlagUnresolved, s.reread(one).Flag)
@@ -279,5 +272,21 @@ func TestANodeWhoseTimeStandsStillDoubtsWhatIsDueByTheTimeOfTheNodeThatHeardTheG
 		s.pass(time.Minute)
 
 		assert.Equal(s.t, installment.Unknown, s.reread(second).Status())
+	})
+}
+
+func TestANodeWhoseTimeStandsStillMakesTheOccurrencesThatAreInDoubt(t *testing.T) {
+	tellWith(t, setup{mute: true}, func(s *story) {
+		s.createSchedule(daily(s.payerNamed("payer"), card(mute)))
+		s.pass(time.Minute)
+
+		behind, schedule := s.cluster[0], s.store.schedules()[0]
+		s.now, behind.wrongBy = s.now.Add(2*day), -2*day
+		message := protocol.Replay{Heard: []string{mute}, Doubted: []string{mute}, DoubtedUntil: s.now}
+
+		runtime.BeginAsk[protocol.Outcome](background, behind.handle, protocol.Schedule(schedule.Payer, schedule.ID), message)
+		s.until(func() bool { return s.store.schedules()[0].Made == 2 })
+
+		s.killNodes()
 	})
 }

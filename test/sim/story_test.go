@@ -112,4 +112,17 @@ func (s *story) planWithDownPayment(total money.Amount, days int, fees *ops.Fees
 	return s.store.plans()[0]
 }
 
+// refund has some of an installment's money sent back, and tells the judges.
+func (s *story) refund(id installment.ID, amount money.Amount, owedAgain bool) {
+	s.refundsAsked[id] += amount
+
+	if owedAgain {
+		s.loosen(planOf(id), diverted)
+		s.dealOf(planOf(id)).owesRefunds = true
+	}
+
+	do(s, ops.Refund, id, ops.RefundInput{Amount: &amount, OwedAgain: owedAgain})
+	s.pass(time.Minute)
+}
+
 func (s *story) reread(id installment.ID) *installment.Installment { return s.store.installment(id) }

@@ -78,6 +78,16 @@ func Books[S any](t *runtime.Turn[S], payer installment.PayerID, ids []installme
 	return books, missing
 }
 
+// Unpaid reads the books of a schedule's occurrences that owe, and has the schedule forget the others.
+func Unpaid[S any](t *runtime.Turn[S], schedule *installment.Schedule) ([]installment.Book, error) {
+	books, err := Books(t, schedule.Payer, schedule.Unpaid)
+	if err != nil {
+		return nil, err
+	}
+
+	return schedule.KeepUnpaid(books), nil
+}
+
 // Clones copies books so that they can be changed.
 func Clones(books []installment.Book) []installment.Book {
 	clones := make([]installment.Book, len(books))

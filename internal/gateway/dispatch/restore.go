@@ -140,7 +140,7 @@ func (b *Board) open(ctx context.Context) error {
 	}
 
 	if restoring && len(b.unlisted()) > 0 {
-		replay.Doubted = b.Names()
+		replay.Doubted, replay.DoubtedUntil = b.Names(), b.clock.Now()
 	}
 
 	if len(rounds) == 0 {
