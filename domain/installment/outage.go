@@ -40,7 +40,7 @@ func (i *Installment) waitOutLimit(step *Step, plan *Plan, attempt *Attempt, dec
 	}
 
 	earlier, since := i.voidRun(attempt)
-	i.delay(step, delay, later(step.Now.Add(waits.after(earlier)), i.CollectAt))
+	i.delay(step, delay, step.Now.Add(waits.after(earlier)))
 
 	if i.Flag == "" && step.Now.Sub(since) > limitPatience {
 		i.flag(step, FlagGatewayLimit)
