@@ -7,12 +7,14 @@ import (
 	"net/http"
 	"reflect"
 	"strings"
+	"sync"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humaecho"
 	"github.com/labstack/echo/v4"
 	"github.com/sirupsen/logrus"
 
+	"github.com/tranche-billing/tranche/api/internal/limit"
 	"github.com/tranche-billing/tranche/internal/auth"
 	"github.com/tranche-billing/tranche/internal/gateway"
 	"github.com/tranche-billing/tranche/internal/notify/feed"
@@ -39,7 +41,7 @@ type server struct {
 	Options
 	echo   *echo.Echo
 	huma   huma.API
-	limits *limiter
+	limits *limit.Limiter
 	posts  map[string]route
 	// changeAnswers has, for each type of change, how its routes answer.
 	changeAnswers map[reflect.Type]func(ops.Spec, any) answer[any]
@@ -49,16 +51,21 @@ const metricsPath = "/metrics"
 
 // Mount adds /v1, the health checks, the metrics and /openapi.json.
 func Mount(e *echo.Echo, options Options) {
-	s := &server{Options: options, echo: e, limits: newLimiter(options.RequestRate), posts: map[string]route{}}
-	s.changeAnswers = map[reflect.Type]func(ops.Spec, any) answer[any]{}
-	s.huma = humaecho.NewV4(e, describe())
+	s := newServer(e, options, shapeless{newRegistry()})
+	openAPI := sync.OnceValue(func() *huma.OpenAPI { return describe(options) })
 
 	e.Use(s.guard)
 	e.GET("/healthz", func(c echo.Context) error { return c.String(http.StatusOK, "ok\n") })
 	e.GET("/readyz", s.ready)
-	e.GET("/openapi.json", func(c echo.Context) error { return c.JSON(http.StatusOK, s.huma.OpenAPI()) })
-
+	e.GET("/openapi.json", func(c echo.Context) error { return c.JSON(http.StatusOK, openAPI()) })
 	e.GET(metricsPath, echo.WrapHandler(s.Metrics))
+}
+
+// newServer adds the routes under /v1.
+func newServer(e *echo.Echo, options Options, schemas huma.Registry) *server {
+	s := &server{Options: options, echo: e, limits: limit.New(options.RequestRate), posts: map[string]route{}}
+	s.changeAnswers = map[reflect.Type]func(ops.Spec, any) answer[any]{}
+	s.huma = humaecho.NewV4(e, humaConfig(schemas))
 
 	s.installmentRoutes()
 	s.planRoutes()
@@ -86,19 +93,8 @@ func Mount(e *echo.Echo, options Options) {
 	s.userRoutes()
 	s.keyRoutes()
 	s.systemRoutes()
-	s.addExamples()
-}
 
-func describe() huma.Config {
-	config := huma.DefaultConfig("Tranche", "1")
-	config.Info.Description = "Collects billing installments, once. Money is a whole number of ISO 4217 minor units."
-	config.OpenAPIPath, config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", "", nil
-	config.RejectUnknownQueryParameters = true
-	config.Components.Schemas = huma.NewMapRegistry("#/components/schemas/", schemaName)
-	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"key": {Type: "http", Scheme: "bearer"}}
-	config.Security = []map[string][]string{{"key": {}}}
-
-	return config
+	return s
 }
 
 func (s *server) ready(c echo.Context) error {
@@ -153,9 +149,9 @@ func (s *server) admit(c echo.Context, next echo.HandlerFunc) (err error) {
 		target = known
 	}
 
-	leave, err := s.limits.admit(ctx, principal.ID, target.room(request.ContentLength))
+	leave, err := s.limits.Admit(ctx, principal.ID, target.room(request.ContentLength))
 	if err != nil {
-		return err
+		return newProblem(http.StatusTooManyRequests, err.Error())
 	}
 	defer leave()
 

@@ -7,6 +7,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/tranche-billing/tranche/api/internal/strict"
 	"github.com/tranche-billing/tranche/domain/installment"
 	"github.com/tranche-billing/tranche/internal/ops"
 	"github.com/tranche-billing/tranche/internal/slice"
@@ -68,7 +69,7 @@ func (batchItemJSON) Schema(registry huma.Registry) *huma.Schema {
 
 func (s *server) enqueueBatch(ctx context.Context, in posted[batchInput]) (answer[batchJSON], error) {
 	items := slice.Map(in.Body.Items, func(raw rawItem) (item ops.BatchItem) {
-		item.Unreadable = decode(raw.body, &item.Input)
+		item.Unreadable = strict.Decode(raw.body, &item.Input)
 
 		return item
 	})

@@ -11,6 +11,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/tranche-billing/tranche/api/internal/strict"
 	"github.com/tranche-billing/tranche/internal/ops"
 )
 
@@ -76,7 +77,7 @@ func changes[State any, Shown previewed[Shown]](s *server, show func(State) Show
 		}
 
 		postRaw(s, r, action.InputType(), func(ctx context.Context, raw *rawRequest) (answer[Shown], error) {
-			change, err := action.DoDecoded(ctx, s.Ops, raw.id, decoderOf(raw.RawBody))
+			change, err := action.DoDecoded(ctx, s.Ops, raw.id, strict.Decoder(raw.RawBody))
 
 			return answerTo(spec, change), err
 		})
@@ -101,7 +102,7 @@ type posted[Body any] struct {
 func post[Body, Out any](s *server, r route, handle func(context.Context, posted[Body]) (answer[Out], error)) {
 	postRaw(s, r, reflect.TypeFor[Body](), func(ctx context.Context, raw *rawRequest) (answer[Out], error) {
 		in := posted[Body]{ID: raw.id, Sub: raw.sub}
-		if err := decoderOf(raw.RawBody)(&in.Body); err != nil {
+		if err := strict.Decoder(raw.RawBody)(&in.Body); err != nil {
 			return answer[Out]{}, err
 		}
 
@@ -136,7 +137,7 @@ func postRaw[Out any](s *server, r route, body reflect.Type, handle func(context
 	s.describePost(r, body)
 }
 
-// rawRequest takes the body as bytes, for decode.
+// rawRequest takes the body as bytes, for package strict.
 type rawRequest struct {
 	Key     string `header:"Idempotency-Key" doc:"The same request under the same key gets the first answer again, for 7 days."`
 	RawBody []byte

@@ -178,15 +178,3 @@ func TestATransactionEndsOnceAllItsCallersHaveGone(t *testing.T) {
 		assert.Equal(t, [][]string{{"first"}}, d.committed)
 	})
 }
-
-// HoldCreates keeps creates waiting, so that a test can put them in one transaction, in an order of its choice.
-func (s *Service) HoldCreates() (waiting func() int, release func()) {
-	s.creations.turn <- struct{}{}
-
-	return func() int {
-		s.creations.mutex.Lock()
-		defer s.creations.mutex.Unlock()
-
-		return len(s.creations.waiting)
-	}, func() { <-s.creations.turn }
-}

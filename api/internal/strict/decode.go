@@ -1,4 +1,5 @@
-package api
+// Package strict reads a request's JSON within bounds, and names each field that is at fault.
+package strict
 
 import (
 	"bytes"
@@ -11,23 +12,22 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tranche-billing/tranche/internal/ops/request"
-
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/tranche-billing/tranche/internal/ops"
+	"github.com/tranche-billing/tranche/internal/ops/request"
 )
 
 // maxFieldProblems bounds the faults that are looked for in one body.
 const maxFieldProblems = 20
 
-// decoderOf reads a request's whole body, whose shape nothing has bounded yet.
-func decoderOf(body []byte) ops.Decoder {
+// Decoder reads a request's whole body, whose shape nothing has bounded yet.
+func Decoder(body []byte) ops.Decoder {
 	return func(into any) error {
 		problems := checkBounds(body)
 		if problems == nil {
-			problems = decode(body, into)
+			problems = Decode(body, into)
 		}
 
 		if problems == nil {
@@ -38,9 +38,9 @@ func decoderOf(body []byte) ops.Decoder {
 	}
 }
 
-// decode reads a body strictly: names are case-sensitive, and one that is unknown or repeated is
+// Decode reads a body strictly: names are case-sensitive, and one that is unknown or repeated is
 // refused. An empty body is an empty object.
-func decode(body []byte, into any) request.Invalid {
+func Decode(body []byte, into any) request.Invalid {
 	if len(bytes.TrimSpace(body)) == 0 {
 		return nil
 	}

@@ -1,4 +1,4 @@
-package api
+package strict
 
 import (
 	"errors"
@@ -6,12 +6,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tranche-billing/tranche/internal/ops/request"
-
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/tranche-billing/tranche/internal/ops"
+	"github.com/tranche-billing/tranche/internal/ops/request"
 )
 
 func array(item string, count int) string {
@@ -53,7 +52,7 @@ func FuzzDecode(f *testing.F) {
 	f.Fuzz(func(t *testing.T, body string) {
 		var plan ops.PlanInput
 
-		problems, _ := errors.AsType[request.Invalid](decoderOf([]byte(body))(&plan))
+		problems, _ := errors.AsType[request.Invalid](Decoder([]byte(body))(&plan))
 		if problems == nil {
 			require.LessOrEqual(t, len(plan.Schedule.Items), maxEntries)
 		}

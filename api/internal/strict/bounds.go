@@ -1,14 +1,13 @@
-package api
+package strict
 
 import (
 	"bytes"
 	"fmt"
 
-	"github.com/tranche-billing/tranche/internal/ops/request"
-
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/tranche-billing/tranche/internal/ops"
+	"github.com/tranche-billing/tranche/internal/ops/request"
 )
 
 // The bounds on a body's shape. A limit on size is not enough, because two bytes of JSON can
@@ -20,7 +19,7 @@ const (
 )
 
 // checkBounds walks a body without keeping any of it, and stops at the first bound that is passed.
-// Bad syntax ends the walk too, and is left for decode to explain.
+// Bad syntax ends the walk too, and is left for [Decode] to explain.
 func checkBounds(body []byte) request.Invalid {
 	decoder := jsontext.NewDecoder(bytes.NewBuffer(body))
 

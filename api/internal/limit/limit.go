@@ -1,9 +1,10 @@
-package api
+// Package limit keeps the API's callers to a rate, and their requests to the memory that there is.
+package limit
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"net/http"
 	"sync"
 	"time"
 
@@ -19,20 +20,23 @@ const (
 	roomPatience = 2 * time.Second
 )
 
-// limiter holds requests to a rate for each key, and to the room that there is.
-type limiter struct {
+var errNoRoom = errors.New("the node has as many requests in progress as it takes, and nothing was changed")
+
+// Limiter holds requests to a rate for each key, and to the room that there is.
+type Limiter struct {
 	perSecond int
 	rates     sync.Map // of *rate.Limiter, by the key's id
 	// Gateways' events come before any check of their sender, so they must not take the keys' room.
 	keyed, unkeyed *semaphore.Weighted
 }
 
-func newLimiter(perSecond int) *limiter {
-	return &limiter{perSecond: perSecond, keyed: semaphore.NewWeighted(roomUnits), unkeyed: semaphore.NewWeighted(roomUnits)}
+// New returns a limiter that lets each key make so many requests a second.
+func New(perSecond int) *Limiter {
+	return &Limiter{perSecond: perSecond, keyed: semaphore.NewWeighted(roomUnits), unkeyed: semaphore.NewWeighted(roomUnits)}
 }
 
-// admit returns a 429, or the function that gives the room back.
-func (l *limiter) admit(ctx context.Context, key string, size int64) (leave func(), _ error) {
+// Admit returns the function that gives the room back, or why the caller must try again later.
+func (l *Limiter) Admit(ctx context.Context, key string, size int64) (leave func(), _ error) {
 	room := l.unkeyed
 
 	if key != "" {
@@ -40,7 +44,7 @@ func (l *limiter) admit(ctx context.Context, key string, size int64) (leave func
 
 		known, _ := l.rates.LoadOrStore(key, rate.NewLimiter(rate.Limit(l.perSecond), l.perSecond))
 		if !known.(*rate.Limiter).Allow() {
-			return nil, newProblem(http.StatusTooManyRequests, fmt.Sprintf("a key may make %d requests a second to each node", l.perSecond))
+			return nil, fmt.Errorf("a key may make %d requests a second to each node", l.perSecond)
 		}
 	}
 
@@ -49,7 +53,7 @@ func (l *limiter) admit(ctx context.Context, key string, size int64) (leave func
 
 	units := min(1+size/bytesPerUnit, roomUnits/2)
 	if room.Acquire(ctx, units) != nil {
-		return nil, newProblem(http.StatusTooManyRequests, "the node has as many requests in progress as it takes, and nothing was changed")
+		return nil, errNoRoom
 	}
 
 	return func() { room.Release(units) }, nil
