@@ -220,24 +220,24 @@ var mutants = []mutant{
 	{
 		name: "two like transfers count as one",
 		file: "internal/finance/reconcile/sighting.go", old: "!taken[line] && ", new: "",
-		pkg: "internal/finance/reconcile", test: "TestTransfers/sqlite/two like transfers are two payments, and overlapping statements are not",
+		pkg: "test/finance", test: "TestTransfers/sqlite/two like transfers are two payments, and overlapping statements are not",
 	},
 
 	// Bank files.
 	{
 		name: "a restored store seals a file",
 		file: "internal/finance/bankfiles/seal.go", old: "len(standing.Lost) > 0", new: "len(standing.Lost) > 1",
-		pkg: "internal/finance/bankfiles", test: "TestOneFileThatARestoreLostStopsSealing",
+		pkg: "test/finance", test: "TestOneFileThatARestoreLostStopsSealing",
 	},
 	{
 		name: "a file is sealed that the books disagree with",
 		file: "internal/finance/bankfiles/seal.go", old: "!slices.Equal(tallies, whole)", new: "!slices.Equal(tallies, whole) && len(tallies) == 0",
-		pkg: "internal/finance/bankfiles", test: "TestNoFileIsSealedWhoseDebitsTheBooksDisagreeWith",
+		pkg: "test/finance", test: "TestNoFileIsSealedWhoseDebitsTheBooksDisagreeWith",
 	},
 	{
 		name: "a downloaded file is voided with no question",
 		file: "internal/finance/bankfiles/send.go", old: "!file.Downloaded.IsZero() && !input.NeverSent", new: "false",
-		pkg: "internal/finance/bankfiles", test: "TestAFileThatWasNeverDownloadedPaysNothingAndCanBeVoidedOnce",
+		pkg: "test/finance", test: "TestAFileThatWasNeverDownloadedPaysNothingAndCanBeVoidedOnce",
 	},
 
 	// Approvals.
