@@ -27,7 +27,8 @@ func (i *Installment) note(step *Step, entry Entry) {
 	case kind == EntryApplied && entry.Reference == string(i.Plan):
 		i.Shared += amount
 	case entry.Cash == 0 && (kind.Effect() == Forgives && kind != EntryRefund || kind == EntryApplied || kind == EntryRecovery):
-		i.Relief = append(slices.Clip(i.Relief), Relief{Kind: kind, Amount: amount, At: step.Now})
+		// Under a wrong clock, time may stand still at a moment before the installment was made.
+		i.Relief = append(slices.Clip(i.Relief), Relief{Kind: kind, Amount: amount, At: later(step.Now, i.CreatedAt)})
 	}
 }
 

@@ -44,7 +44,10 @@ func (s *Schedule) openNext(step *Step, c course, gateway string) Book {
 
 // cancelAhead ends an occurrence that was made early and still owes, if its schedule is cancelled before its day.
 func (s *Schedule) cancelAhead(step *Step, book *Book) {
-	if s.Status == PlanCancelled && book.Plan.Manual() && book.Installments[0].firstDueDate() > s.today(step) {
+	// Under a wrong clock, time may stand still at a moment before the occurrence was made.
+	today := s.dayOf(later(step.Now, book.Plan.CreatedAt))
+
+	if s.Status == PlanCancelled && book.Plan.Manual() && book.Installments[0].firstDueDate() > today {
 		_ = book.Cancel(step) // if that is refused, the occurrence stays owed as any other does
 	}
 }

@@ -179,3 +179,21 @@ func TestRandomChangesToAMonthlyScheduleBillEachMonthOnceAndAsForecast(t *testin
 		}
 	}
 }
+
+func TestACancelTakesOnlyAnOccurrenceThatWasMadeEarlyThoughTimeStandsStill(t *testing.T) {
+	m := joinOn(t, in2027(3, 3), installment.Schedule{Cron: "0 9 25 * *"})
+	standing := m.step()
+	m.now = m.now.AddDate(0, 1, 0)
+
+	books, err := m.Fire(m.step(), installment.NoGateway)
+	require.NoError(t, err)
+
+	early, err := m.OpenAhead(m.step(), 60, books)
+	require.NoError(t, err)
+
+	books = append(books, early...)
+
+	require.NoError(t, m.Cancel(standing))
+	m.Reach(standing, books)
+	require.Equal(t, []money.Amount{30, 0}, []money.Amount{books[0].Balance(), books[1].Balance()})
+}
