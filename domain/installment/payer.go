@@ -1,6 +1,7 @@
 package installment
 
 import (
+	"cmp"
 	"slices"
 	"time"
 )
@@ -59,6 +60,7 @@ func (p *Payer) NoteUnmatched(step *Step, unmatched UnmatchedCharge) {
 		p.Unmatched = append(p.Unmatched, unmatched)
 	case p.Unmatched[index].Charge.Status == ChargeDeclined && unmatched.Charge.Status == ChargeSucceeded:
 		unmatched.Holds = unmatched.Holds || p.Unmatched[index].Holds
+		unmatched.Charge = unmatched.Charge.filledFrom(p.Unmatched[index].Charge)
 		p.Unmatched[index] = unmatched
 	default:
 		p.Unmatched[index].update(unmatched)
@@ -74,16 +76,40 @@ func (p *Payer) NoteUnmatched(step *Step, unmatched UnmatchedCharge) {
 	}
 }
 
-// update takes an account that may be older than the one that it has.
+// update takes an account that may be partial, or older than the one that it has. It keeps each status of a refund or
+// a dispute, in the order heard, so that the installment which adopts the charge books what it would have booked live.
 func (s *UnmatchedCharge) update(news UnmatchedCharge) {
 	s.Holds = s.Holds || news.Holds
 
+	refunds := withNew(s.Charge.Refunds, news.Charge.Refunds, func(a, b ChargeRefund) bool { return a.ID == b.ID && a.Status == b.Status })
+	disputes := withNew(s.Charge.Disputes, news.Charge.Disputes, func(a, b ChargeDispute) bool { return a.ID == b.ID && a.Status == b.Status })
+
 	switch was, now := s.Charge.Status, news.Charge.Status; {
-	case now == ChargePending || was == ChargeReturned:
-	case was == ChargeSucceeded && now != ChargeSucceeded && now != ChargeReturned:
+	case now == ChargePending, was == ChargeReturned, was == ChargeSucceeded && now != ChargeReturned:
+		s.Charge = s.Charge.filledFrom(news.Charge)
 	default:
-		s.Charge = news.Charge
+		s.Charge = news.Charge.filledFrom(s.Charge)
 	}
+
+	s.Charge.Refunds, s.Charge.Disputes = refunds, disputes
+}
+
+// filledFrom takes what the gateway left out of this account from another of the same charge.
+func (c Charge) filledFrom(other Charge) Charge {
+	c.Installment, c.Attempt, c.Payer = cmp.Or(c.Installment, other.Installment), cmp.Or(c.Attempt, other.Attempt), cmp.Or(c.Payer, other.Payer)
+	c.Amount, c.Currency = cmp.Or(c.Amount, other.Amount), cmp.Or(c.Currency, other.Currency)
+
+	return c
+}
+
+func withNew[T any](known, news []T, same func(a, b T) bool) []T {
+	for _, each := range news {
+		if !slices.ContainsFunc(known, func(old T) bool { return same(old, each) }) {
+			known = append(slices.Clip(known), each)
+		}
+	}
+
+	return known
 }
 
 // DismissUnmatched records that a person has dealt with an unmatched charge.

@@ -1,6 +1,7 @@
 package installment
 
 import (
+	"math/rand/v2"
 	"testing"
 	"time"
 
@@ -113,6 +114,36 @@ func TestAnUnmatchedDeclineHoldsNobodyAndItsKeyIsNotUsedAgain(t *testing.T) {
 	require.Equal(t, 2, d.calls[0].Request.Attempt)
 }
 
+func TestAnUnmatchedChargeIsAdoptedWithAllThatWasHeardOfItInAnyOrder(t *testing.T) {
+	news := []Charge{
+		{Amount: 5000},
+		{Refunds: []ChargeRefund{{ID: "re_1", Amount: 1000, Status: RefundPending}}},
+		{Refunds: []ChargeRefund{{ID: "re_1", Amount: 1000, Status: RefundSucceeded}}},
+		{Disputes: []ChargeDispute{{ID: "dp_1", Amount: 2000, Status: DisputeOpen}}},
+		{Disputes: []ChargeDispute{{ID: "dp_1", Amount: 2000, Status: DisputeWon}}},
+	}
+
+	for seed := range uint64(30) {
+		d := monthly(t, 5000, 1)
+
+		for _, index := range rand.New(rand.NewPCG(seed, 0)).Perm(len(news)) {
+			charge := d.chargeOf(1, 1, ChargeSucceeded)
+			charge.Amount, charge.Refunds, charge.Disputes = news[index].Amount, news[index].Refunds, news[index].Disputes
+			d.do(func(step *Step) { d.payer.NoteUnmatched(step, UnmatchedCharge{Gateway: acme, Charge: charge}) })
+		}
+
+		require.EqualValues(t, 5000, d.payer.Unmatched[0].Charge.Amount)
+		d.do(func(step *Step) { d.number(1).AdoptUnmatched(step, d.setting()) })
+
+		attempt := d.number(1).Attempts[0]
+		require.Len(t, attempt.Refunds, 1)
+		require.Equal(t, RefundSucceeded, attempt.Refunds[0].Status)
+		require.Len(t, attempt.Disputes, 1)
+		require.Equal(t, DisputeWon, attempt.Disputes[0].Status)
+		require.Equal(t, Paid, d.number(1).Status())
+	}
+}
+
 func refunding(t *testing.T) *desk {
 	d := monthly(t, 5000, 1)
 	d.collect(1)
@@ -204,4 +235,20 @@ func TestNothingIsDebitedDuringADisputeThatAnOverpaymentCovered(t *testing.T) {
 
 	require.Empty(t, d.calls)
 	require.Equal(t, StopDisputed, d.number(1).Stop)
+}
+
+func TestACreditCountsFromNoEarlierThanItsLoanWasMade(t *testing.T) {
+	interestAfterCredit := func(behind time.Duration) money.Amount {
+		d := openDesk(t, terms.Terms{
+			Total: 1_000_000, Count: 1, Rule: terms.Rule{Start: february(1)},
+			Interest: &terms.Interest{AnnualRate: 12_000_000, From: newYear.AddDays(-30)},
+		}, Plan{})
+
+		d.now = d.now.Add(-behind)
+		d.must(func(step *Step) error { return d.Credit(step, 500_000) })
+
+		return d.interest()
+	}
+
+	require.Equal(t, interestAfterCredit(0), interestAfterCredit(72*time.Hour))
 }
