@@ -185,6 +185,8 @@ func (w *world) checkAmount(of *installment.Installment, attempt *installment.At
 		if open := each.OpenAttempt(); open != nil && each.ID != of.ID && of.Fee.For == 0 {
 			most += max(open.Request.Amount-each.Balance, 0)
 		}
+
+		most += beingGivenBack(&each)
 	}
 
 	w.require(request.Amount <= most, "%s asks for %d, and its plan owes %d at most", request.Key(), request.Amount, most)
@@ -198,6 +200,19 @@ func (w *world) checkAmount(of *installment.Installment, attempt *installment.At
 	overdue := d.pages(came)(dayOf(max(dateOf(attempt.StartedAt), request.CollectOn))).Overdue
 	w.note("attempt held to what the model has due")
 	w.require(int64(request.Amount) <= overdue, "%s asks for %d, and %d has fallen due", request.Key(), request.Amount, overdue)
+}
+
+// beingGivenBack is the overpaid money that is set aside for refunds which the gateway has not answered.
+func beingGivenBack(i *installment.Installment) (sum money.Amount) {
+	for _, attempt := range i.Attempts {
+		for _, refund := range attempt.Refunds {
+			if refund.Status == installment.RefundRequested {
+				sum += refund.Overpaid
+			}
+		}
+	}
+
+	return sum
 }
 
 // checkFees holds that each fee is within the terms and has a cause, and that none is there twice. It gives their sum.
@@ -235,10 +250,14 @@ func (w *world) checkCost(book *installment.Book, ledger []installment.Entry) {
 
 	w.require(principal == agreed, "%s has %d of principal, and %d was agreed", id, principal, agreed)
 	w.require(total(ledger, owed, installment.EntryFee) == w.checkFees(book), "%s has other fees in its ledger", id)
+
 	// A schedule's cancel takes a manual occurrence that was made ahead of its day.
-	early := book.Plan.Manual() && book.Plan.CreatedAt.Before(book.Installments[0].CollectAt) &&
-		d.schedule != "" && w.seriesOf(d.schedule).cancelled
-	w.require(givenUp == 0 || d.drift&forgiven != 0 || early, "%s has given up %d, and nobody asked", id, -givenUp)
+	early := book.Plan.Manual() && book.Plan.CreatedAt.Before(book.Installments[0].CollectAt)
+	if early && givenUp != 0 && d.schedule != "" && w.seriesOf(d.schedule).cancelled {
+		w.loosen(id, forgiven)
+	}
+
+	w.require(givenUp == 0 || d.drift&forgiven != 0, "%s has given up %d, and nobody asked", id, -givenUp)
 
 	// A refund of the payer's own money is owed again if that money has gone to pay something else.
 	overpaid := slices.ContainsFunc(ledger, func(e installment.Entry) bool { return e.Overpaid > 0 })

@@ -75,8 +75,9 @@ func (n *node) checkCommit(changes []runtime.Change) {
 				n.checkAttempt(after, &after.Attempts[index])
 			}
 		case *installment.Schedule:
-			// A bank file takes occurrences some days ahead.
-			if !n.bank {
+			// A bank file takes occurrences some days ahead, and so does money that a payer sends for the next one.
+			before, _ := change.Before.(*installment.Schedule)
+			if !n.bank && !after.Manual() && (before == nil || !before.LastAt.Equal(after.LastAt)) {
 				n.checkTime(string(after.ID), after.LastAt)
 			}
 		}
