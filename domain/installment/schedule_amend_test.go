@@ -183,7 +183,7 @@ func TestRandomChangesToAMonthlyScheduleBillEachMonthOnceAndAsForecast(t *testin
 func TestACancelTakesOnlyAnOccurrenceThatWasMadeEarlyThoughTimeStandsStill(t *testing.T) {
 	m := joinOn(t, in2027(3, 3), installment.Schedule{Cron: "0 9 25 * *"})
 	standing := m.step()
-	m.now = m.now.AddDate(0, 1, 0)
+	m.now = m.now.AddDate(0, 1, 15)
 
 	books, err := m.Fire(m.step(), installment.NoGateway)
 	require.NoError(t, err)
