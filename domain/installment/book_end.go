@@ -50,6 +50,7 @@ func (b *Book) CancelFrom(step *Step, from calendar.Date) error {
 	owed, err := b.cancelFrom(step, from)
 	b.Plan.CancelledFrom = from
 	b.changed(step, PlanChanged, owed, "cancel_from")
+	b.tendFees(step) // a fee from before the date may be for an installment that was moved past it
 
 	return err
 }

@@ -177,6 +177,16 @@ func TestAFeeOutlastsChangesOfDatesAndEndsWithItsInstallment(t *testing.T) {
 	assert.Equal(t, WrittenOff, d.number(4).Status())
 }
 
+func TestAFeeEndsWithAnInstallmentThatWasMovedPastTheDateOfACancel(t *testing.T) {
+	d := manualWithFees(t, 1000, 1, lateBy5)
+	d.waitThrough(february(10))
+	d.must(func(step *Step) error { return d.Spread(step, Spreading{Count: 1, Start: february(20)}) })
+
+	step := &Step{Now: d.now, Zone: time.UTC} // a plan's own change is followed by no rework
+	require.NoError(t, d.CancelFrom(step, february(15)))
+	assert.Equal(t, []money.Amount{0, 0}, d.balances())
+}
+
 func loanWithFees(t *testing.T, fees Fees) *desk {
 	return openDesk(t, terms.Terms{
 		Total: 1_000_000, Count: 3, Rule: terms.Rule{Start: february(1)}, Interest: &terms.Interest{AnnualRate: 12_000_000, From: newYear},
