@@ -117,6 +117,10 @@ func (i *Installment) Reschedule(step *Step, plan *Plan, due calendar.Date) erro
 	i.upsetLoan(step, plan, MoneyOrDateChanged)
 	i.touch()
 
+	if i.IsFee() {
+		i.upset(step, FeeAffected) // it may still have to wait for its installment
+	}
+
 	return nil
 }
 

@@ -117,6 +117,18 @@ func TestAnInstallmentHasOneReturnFeeHoweverOftenItComesBack(t *testing.T) {
 	}
 }
 
+func TestAFeeThatIsRescheduledStillWaitsForItsInstallment(t *testing.T) {
+	d := monthlyWithFees(t, 2000, 2, Fees{Return: 150})
+	d.collect(1)
+	d.observe(d.chargeOf(1, 1, ChargeReturned))
+
+	d.must(func(step *Step) error { return d.number(3).Reschedule(step, &d.Plan, step.today().AddDays(30)) })
+	assert.Zero(t, d.number(3).Wake().At)
+
+	d.collect(1)
+	assert.Equal(t, d.number(3).CollectAt, d.number(3).Wake().At)
+}
+
 func TestAFeeWaitsForAnotherFeesChargeWhoseSurplusWouldPayIt(t *testing.T) {
 	for outcome, owed := range map[ChargeStatus]money.Amount{ChargeSucceeded: 0, ChargeDeclined: 150} {
 		d := monthlyWithFees(t, 1000, 1, Fees{Setup: 200, Return: 150})

@@ -70,7 +70,22 @@ func (l *life) edit(step *Step) error {
 	amount := money.Amount(1 + l.random.Int64N(int64(l.agreed)/int64(pick(l.random, 1, 4, 20))))
 	day := l.Plan.today(step).AddDays(l.random.IntN(40))
 
-	if l.random.IntN(25) == 0 {
+	if l.random.IntN(4) == 0 {
+		return pick(l.random,
+			func() error { return one.Reschedule(step, &l.Plan, day) },
+			func() error { return one.ChargeNow(step, l.setting()) },
+			func() error { return one.Refund(step, pick(l.random, 0, amount/4), l.random.IntN(2) == 0) },
+			func() error { return pick(l.random, one.WriteOff, one.Cancel)(step, &l.Plan) },
+			func() error { return l.undoLastDecline(step, one) },
+		)()
+	}
+
+	// Only an installment's actor asks for a rework, so a change to the plan must leave none to do.
+	defer func() {
+		step.Notices = slices.DeleteFunc(step.Notices, func(notice Notice) bool { _, upsets := notice.(Upsets); return upsets })
+	}()
+
+	if l.random.IntN(19) == 0 {
 		return pick(l.random, l.Cancel, l.WriteOff, func(step *Step) error { return l.CancelFrom(step, day) })(step)
 	}
 
@@ -94,13 +109,6 @@ func (l *life) edit(step *Step) error {
 		func() error { return pick(l.random, l.useNewMethod, l.useNewMethod, l.makeManual)(step) },
 		func() error {
 			return l.RefundPayment(step, l.Plan.ID.payment(1+l.random.IntN(2)), amount/2, step.today().AddDays(-l.random.IntN(3)))
-		},
-		func() error { return l.undoLastDecline(step, one) },
-		func() error { return one.Reschedule(step, &l.Plan, day) },
-		func() error { return one.ChargeNow(step, l.setting()) },
-		func() error { return one.Refund(step, pick(l.random, 0, amount/4), l.random.IntN(2) == 0) },
-		func() error {
-			return pick(l.random, one.WriteOff, one.Cancel)(step, &l.Plan)
 		},
 		func() error { l.stopped = l.random.IntN(3) == 0; return nil },
 	)()

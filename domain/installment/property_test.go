@@ -107,6 +107,14 @@ func (l *life) checkBooks() {
 	l.checkFees(l.expect)
 	l.expect(amounts == l.Plan.Total+interest && moved == 0, "the installments add up to %d, not %d", amounts, l.Plan.Total+interest)
 	l.expect(interest >= 0 && amounts <= l.agreed, "the plan has come to %d, and %d was agreed", amounts, l.agreed)
+
+	// A cheque that bounces after it was refunded leaves the refund owed too.
+	for _, payment := range l.Plan.Payments {
+		if !payment.ReversedAt.IsZero() {
+			levied += payment.Refunded()
+		}
+	}
+
 	l.expect(l.bank.kept <= l.agreed+levied, "the gateway has taken %d, and %d was agreed", l.bank.kept, l.agreed)
 
 	keys := map[Request]bool{}

@@ -22,7 +22,7 @@ const (
 	// FoundLate is an installment that is unpaid after its days of grace, and Bounced a debit that the bank sent back.
 	FoundLate Upset = "late"
 	Bounced   Upset = "bounced"
-	// FeeAffected is an installment with a fee that has been settled, or is owed again.
+	// FeeAffected is a change to a fee, or an installment with one that has been settled or is owed again.
 	FeeAffected Upset = "fee_affected"
 )
 
