@@ -134,6 +134,10 @@ func (s *Schedule) Fire(step *Step, gateway string) ([]Book, error) {
 
 // open makes one occurrence, at the price of its own date.
 func (s *Schedule) open(step *Step, gateway string, at time.Time) Book {
+	return s.openFor(step, gateway, at, s.amountAt(at))
+}
+
+func (s *Schedule) openFor(step *Step, gateway string, at time.Time, price money.Amount) Book {
 	pace := OneADay
 	if s.CatchUp == All {
 		pace = All
@@ -141,7 +145,7 @@ func (s *Schedule) open(step *Step, gateway string, at time.Time) Book {
 
 	book := OpenOne(step, Plan{
 		ID: s.ID.occurrence(at), Payer: s.Payer, Method: s.Method, Schedule: s.ID,
-		Currency: s.Currency, Total: s.amountAt(at), Timing: s.timing(at), Labels: s.Labels,
+		Currency: s.Currency, Total: price, Timing: s.timing(at), Labels: s.Labels,
 		RetryDays: s.RetryDays, OwnRetryDays: s.OwnRetryDays, CatchUp: pace, Income: s.Income,
 		Fees: s.nextFees(),
 	}, gateway, at)

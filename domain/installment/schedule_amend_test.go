@@ -197,3 +197,23 @@ func TestACancelTakesOnlyAnOccurrenceThatWasMadeEarlyThoughTimeStandsStill(t *te
 	m.Reach(standing, books)
 	require.Equal(t, []money.Amount{30, 0}, []money.Amount{books[0].Balance(), books[1].Balance()})
 }
+
+func TestAnOccurrenceThatARestoreLostIsMadeUpAtThePriceOfItsOwnDay(t *testing.T) {
+	lost := joinOn(t, in2027(3, 3), installment.Schedule{Cron: "0 9 25 * *"})
+	lost.liveTo(in2027(3, 26))
+
+	m := joinOn(t, in2027(3, 3), installment.Schedule{Cron: "0 9 25 * *"})
+	require.NoError(t, m.Amend(m.step(), installment.ScheduleAmendment{From: in2027(4, 1), Amount: 35}))
+
+	m.CatchUp, m.now = installment.Latest, m.now.AddDate(0, 2, 0)
+	m.wake()
+	require.Equal(t, []string{"Apr 25 35"}, m.bills())
+
+	charge := installment.Charge{Installment: lost.made[0].ID, Attempt: 1, Amount: 30}
+	payer := &installment.Payer{Unmatched: []installment.UnmatchedCharge{{Charge: charge, Holds: true}}}
+
+	books, err := m.ReplaySkipped(m.step(), "acme", payer, func(installment.PlanID) bool { return false })
+	require.NoError(t, err)
+	require.Len(t, books, 1)
+	require.EqualValues(t, 30, books[0].Plan.Total)
+}

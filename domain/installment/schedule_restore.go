@@ -8,6 +8,7 @@ import (
 	"github.com/oklog/ulid/v2"
 
 	"github.com/tranche-billing/tranche/domain/calendar"
+	"github.com/tranche-billing/tranche/domain/money"
 )
 
 // WouldSkip reports whether firing now would pass over an occurrence. After a restore that may be one that was charged.
@@ -55,7 +56,7 @@ func (s *Schedule) Replay(step *Step, gateway string, payer *Payer, all bool) ([
 	now, firings, charged := step.Now, slices.Clone(s.Waits), s.charged(payer.Unmatched)
 	defer func() { step.Now = now }()
 
-	books, err := s.replayPause(step, gateway, charged)
+	books, err := s.replayPause(step, gateway, payer)
 	if err != nil {
 		return nil, err
 	}
@@ -119,8 +120,8 @@ func (s *Schedule) keepCountFor(charged []time.Time, now time.Time) error {
 
 // replayPause makes the charged occurrences that these books would pass over: they had the schedule paused, and the
 // lost store had resumed it.
-func (s *Schedule) replayPause(step *Step, gateway string, charged []time.Time) ([]Book, error) {
-	return s.makeUp(step, gateway, slices.DeleteFunc(slices.Clone(charged), func(at time.Time) bool {
+func (s *Schedule) replayPause(step *Step, gateway string, payer *Payer) ([]Book, error) {
+	return s.makeUp(step, gateway, payer, slices.DeleteFunc(s.charged(payer.Unmatched), func(at time.Time) bool {
 		return !at.After(s.LastAt) || !s.NextAt.IsZero() && !at.Before(s.NextAt)
 	}))
 }
@@ -135,7 +136,7 @@ func (s *Schedule) ReplaySkipped(step *Step, gateway string, payer *Payer, made 
 		return nil, nil
 	}
 
-	books, err := s.makeUp(step, gateway, skipped)
+	books, err := s.makeUp(step, gateway, payer, skipped)
 	s.Skipped = max(s.Skipped-len(books), 0)
 
 	return books, err
@@ -143,7 +144,7 @@ func (s *Schedule) ReplaySkipped(step *Step, gateway string, payer *Payer, made 
 
 // makeUp makes occurrences out of their turn, as far as the count goes. A charge on a line that these books lack stays
 // unmatched, and so holds the payer.
-func (s *Schedule) makeUp(step *Step, gateway string, times []time.Time) (books []Book, _ error) {
+func (s *Schedule) makeUp(step *Step, gateway string, payer *Payer, times []time.Time) (books []Book, _ error) {
 	c, err := s.course()
 	if err != nil {
 		return nil, err
@@ -155,7 +156,7 @@ func (s *Schedule) makeUp(step *Step, gateway string, times []time.Time) (books 
 	for _, at := range times {
 		if last := s.LastAt; !spent() && c.next(justBefore(at)).Equal(at) {
 			step.Now = calendar.Earlier(at, now)
-			books = append(books, s.open(step, gateway, at))
+			books = append(books, s.openFor(step, gateway, at, s.lostPrice(payer, at)))
 			s.LastAt = later(s.LastAt, last)
 			s.Revision++
 		}
@@ -169,6 +170,17 @@ func (s *Schedule) makeUp(step *Step, gateway string, times []time.Time) (books 
 	s.Reach(step, books)
 
 	return books, nil
+}
+
+// lostPrice is what the lost store first asked for an occurrence. The schedule may have forgotten its price of that day.
+func (s *Schedule) lostPrice(payer *Payer, at time.Time) money.Amount {
+	for _, each := range payer.Unmatched {
+		if c := each.Charge; c.Installment == s.ID.occurrence(at).Installment(1) && c.Attempt == 1 && c.Amount > 0 {
+			return c.Amount
+		}
+	}
+
+	return s.amountAt(at)
 }
 
 // charged lists, in order, the times of the schedule's occurrences among those charges.

@@ -132,7 +132,10 @@ func (w *world) priceOf(id installment.ScheduleID, occurrence *installment.Insta
 func (w *world) checkOccurrence(book *installment.Book) {
 	plan, known := &book.Plan, w.seriesOf(book.Plan.Schedule)
 
-	if !known.unpriced && !w.inDoubt(plan.Payer) {
+	// One that is made up after a restore may have the price that the lost store charged.
+	asCharged := slices.ContainsFunc(w.chargesOf(plan.ID.Installment(1)), func(c *charge) bool { return c.Amount == plan.Total })
+
+	if !known.unpriced && !asCharged && !w.inDoubt(plan.Payer) {
 		want := w.priceOf(plan.Schedule, &book.Installments[0])
 		w.note("occurrence priced by the model", plan.ID, want)
 		w.require(plan.Total == want, "%s is made for %d, and its price is %d", plan.ID, plan.Total, want)
