@@ -101,4 +101,6 @@ func (b *Book) Release(step *Step, unblocked MethodID) {
 
 		each.touch()
 	}
+
+	b.tendFees(step)
 }

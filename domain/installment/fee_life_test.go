@@ -67,7 +67,7 @@ func (d *desk) checkFees(expect func(bool, string, ...any)) {
 
 		if each.waitsForInstallment() && each.editable() {
 			expect(d.number(each.Fee.For).Balance > 0 || d.surplusInFlight(), "%s waits for an installment that is settled", each.ID)
-		} else if each.Fee.For > 0 && each.editable() && !each.Forced && !each.Wake().At.IsZero() {
+		} else if each.Fee.For > 0 && each.editable() && !each.Forced && each.Stop == "" && !each.Wake().At.IsZero() {
 			expect(d.number(each.Fee.For).Balance == 0, "%s does not wait for its installment", each.ID)
 		}
 	}

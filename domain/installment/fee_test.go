@@ -129,6 +129,19 @@ func TestAFeeThatIsRescheduledStillWaitsForItsInstallment(t *testing.T) {
 	assert.Equal(t, d.number(3).CollectAt, d.number(3).Wake().At)
 }
 
+func TestAFeeThatAnUnblockReleasesStillWaitsForItsInstallment(t *testing.T) {
+	d := monthlyWithFees(t, 2000, 2, Fees{Return: 150})
+	d.collect(1)
+	d.observe(d.chargeOf(1, 1, ChargeReturned))
+
+	d.do(func(step *Step) {
+		d.number(3).stop(step, StopMethodBlocked)
+		d.Release(step, d.Plan.Method)
+	})
+	assert.Empty(t, d.number(3).Stop)
+	assert.Zero(t, d.number(3).Wake().At)
+}
+
 func TestAFeeWaitsForAnotherFeesChargeWhoseSurplusWouldPayIt(t *testing.T) {
 	for outcome, owed := range map[ChargeStatus]money.Amount{ChargeSucceeded: 0, ChargeDeclined: 150} {
 		d := monthlyWithFees(t, 1000, 1, Fees{Setup: 200, Return: 150})
