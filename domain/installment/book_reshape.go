@@ -57,9 +57,7 @@ func (b *Book) Carry(step *Step, id ID) error {
 
 	position := slices.Index(open, small)
 	if small.IsFee() || position == len(open)-1 || !small.movable() {
-		small.stop(step, StopTooSmall)
-		small.touch()
-		b.rework(step, reworking{})
+		b.stopTooSmall(step, small)
 
 		return nil
 	}
@@ -77,9 +75,25 @@ func (b *Book) Carry(step *Step, id ID) error {
 		}
 	}
 
+	before := b.Plan.Timetables
 	b.keepTimetables(withTimetable(known, timetableOf(today, dues)))
 	b.rework(step, reworking{})
+
+	// A rework can put the balance back, as it does for a payoff. The installment would then ask again without end.
+	if small.Balance >= carried {
+		b.Plan.Timetables = before
+		b.stopTooSmall(step, small)
+
+		return nil
+	}
+
 	b.changed(step, PlanChanged, carried, "carried")
 
 	return nil
+}
+
+func (b *Book) stopTooSmall(step *Step, small *Installment) {
+	small.stop(step, StopTooSmall)
+	small.touch()
+	b.rework(step, reworking{})
 }

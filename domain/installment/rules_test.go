@@ -252,3 +252,20 @@ func TestACreditCountsFromNoEarlierThanItsLoanWasMade(t *testing.T) {
 
 	require.Equal(t, interestAfterCredit(0), interestAfterCredit(72*time.Hour))
 }
+
+func TestAPayoffThatIsTooSmallToChargeIsUndoneAndNotCarriedForEver(t *testing.T) {
+	d := monthly(t, 48, 3)
+	d.collect(1)
+	d.must(func(step *Step) error { return d.Credit(step, 1) })
+	d.must(d.payOff)
+
+	// The return takes the credit, which leaves a cent on the last installment, and so gives the payoff a next one.
+	d.observe(d.chargeOf(1, 1, ChargeReturned))
+	require.Equal(t, []money.Amount{15, 31, 1}, d.balances())
+
+	d.limits.Min = 50
+	d.act(2)
+	require.Nil(t, d.Plan.Payoff)
+	require.Equal(t, []money.Amount{15, 16, 16}, d.balances())
+	require.True(t, d.number(2).Wake().At.After(d.now))
+}
