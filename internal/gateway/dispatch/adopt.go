@@ -76,10 +76,8 @@ func (b *Board) adopt(ctx context.Context, from source, charges []installment.Ch
 			return false, err
 		}
 
-		if from.history {
-			if seen, err = b.keepKnown(ctx, seen, foreign); err != nil {
-				return false, err
-			}
+		if seen, err = b.keepKnown(ctx, from, seen); err != nil {
+			return false, err
 		}
 
 		if err := b.deliver(ctx, news(from, seen)); errors.Is(err, errActorFailed) {
@@ -96,13 +94,17 @@ func (b *Board) adopt(ctx context.Context, from source, charges []installment.Ch
 	return allOurs, failed
 }
 
-// keepKnown leaves the charges that the store has, on an installment or as unmatched. An unmatched one needs
-// its news too, since a schedule may yet make its installment.
-func (b *Board) keepKnown(ctx context.Context, seen, foreign []sighting) ([]sighting, error) {
-	unmatched, err := b.unmatchedOf(ctx, foreign)
+// keepKnown drops the old charges, and the declines of an event, that the store does not have. One that it has as
+// unmatched needs its news, since a schedule may yet make its installment.
+func (b *Board) keepKnown(ctx context.Context, from source, seen []sighting) ([]sighting, error) {
+	onlyNews := func(s sighting) bool {
+		return s.item == nil && (from.history || !from.listed && s.Status == installment.ChargeDeclined)
+	}
+
+	unmatched, err := b.unmatchedOf(ctx, slices.DeleteFunc(slices.Clone(seen), func(s sighting) bool { return !onlyNews(s) }))
 
 	return slices.DeleteFunc(seen, func(s sighting) bool {
-		return s.item == nil && !slices.ContainsFunc(unmatched, func(u installment.UnmatchedCharge) bool { return u.Charge.ID == s.ID })
+		return onlyNews(s) && !slices.ContainsFunc(unmatched, func(u installment.UnmatchedCharge) bool { return u.Charge.ID == s.ID })
 	}), err
 }
 
@@ -184,8 +186,7 @@ func news(from source, seen []sighting) (letters []letter) {
 		case s.item != nil && !s.item.Knows(from.gateway, s.Charge):
 			observe := protocol.Observe{Gateway: from.gateway, Charge: s.Charge}
 			letters = append(letters, letter{protocol.Billing(s.item.Payer, s.item.ID), observe})
-		case s.item != nil:
-		case from.listed || s.Status != installment.ChargeDeclined: // only a restore needs a decline
+		case s.item == nil:
 			unmatched := installment.UnmatchedCharge{Gateway: from.gateway, Charge: s.Charge, Holds: from.listed && !from.history}
 			note := protocol.NoteUnmatched{ExternalID: s.payer(), Unmatched: unmatched}
 			letters = append(letters, letter{protocol.Payer(installment.PayerIDOf(s.payer())), note})
