@@ -96,6 +96,22 @@ func TestNoOtherMessageOfTheGroupRunsInsideAUnit(t *testing.T) {
 	w.Equal([]string{"caused", "later"}, w.notes(amy))
 }
 
+func TestTheMessagesOfATurnThatGoesFirstOvertakeThoseThatWaitInItsUnit(t *testing.T) {
+	w := newWorld(t)
+
+	w.run(ann, func(t *turn) {
+		t.Send(row("north", 1), w.do(func(t *turn) {
+			t.Send(amy, note{"first"})
+			t.GoFirst()
+			t.Send(row("north", 2), w.do(func(t *turn) { t.Send(amy, note{"caused"}) }))
+			t.Send(amy, note{"second"})
+		}))
+		t.Send(amy, note{"waited"})
+	})
+
+	w.Equal([]string{"first", "second", "waited", "caused"}, w.notes(amy))
+}
+
 func TestOneUnitThatTheStoreRefusesIsSetAside(t *testing.T) {
 	w := newWorld(t)
 

@@ -148,6 +148,8 @@ func (u *unit) run() error {
 			return &TurnError{Actor: root.to, Message: root.name, Err: fmt.Errorf("%w: %d in one unit", ErrUnsettled, i+1)}
 		}
 
+		waiting := len(u.queue)
+
 		err := u.deliver(u.queue[i])
 		if errors.Is(err, errDeferred) {
 			// A unit cannot wait for its recipient, so the letter is stored and delivered later.
@@ -156,6 +158,10 @@ func (u *unit) run() error {
 
 		if err != nil && !u.missing {
 			return err
+		}
+
+		if len(u.queue) > waiting && u.node.turn.first {
+			copy(u.queue[i+1:], slices.Concat(u.queue[waiting:], u.queue[i+1:waiting]))
 		}
 	}
 

@@ -25,6 +25,7 @@ type turn struct {
 
 	saved, moved bool
 	stopping     bool
+	first        bool
 	report       Message
 	err          error
 
@@ -215,6 +216,10 @@ type command interface {
 // Send sends a message durably. Within the group it is handled as part of this unit. To another group it is
 // stored by this turn's commit, and handled once. To a resolver's address it goes through the outbox.
 func (t *turn) Send(to Address, message Message) { t.send(t.newLetter(to, message)) }
+
+// GoFirst has all that this turn sends within the group handled before the messages that already wait in the unit.
+// It is for a turn whose messages rest on what it has read with [Peek], which one of those might change.
+func (t *turn) GoFirst() { t.first = true }
 
 // Forward is Send, and hands on the duty to reply to the ask being handled. If the recipient is in another group,
 // this turn stands even when the caller gets an error from there.

@@ -290,3 +290,49 @@ func TestANodeWhoseTimeStandsStillMakesTheOccurrencesThatAreInDoubt(t *testing.T
 		s.killNodes()
 	})
 }
+
+func TestAnUnmatchedDebitThatIsThenDeclinedIsNotKeptAsPending(t *testing.T) {
+	tell(t, func(s *story) {
+		s.enqueue()
+
+		for _, news := range []installment.Charge{
+			{ID: "ch_lost", Status: installment.ChargePending},
+			{ID: "ch_lost", Status: installment.ChargeDeclined},
+			{ID: "ch_foreign", Status: installment.ChargeDeclined},
+		} {
+			news.Payer = "payer"
+			s.gateway(acme).deliver(news)
+			s.pass(time.Minute)
+		}
+
+		unmatched := s.store.payers()[0].Unmatched
+		require.Len(s.t, unmatched, 1)
+		assert.Equal(s.t, installment.ChargeDeclined, unmatched[0].Charge.Status)
+	})
+}
+
+func TestAnOccurrenceAndItsFeeAdoptTheirLostChargesInOneCommit(t *testing.T) {
+	tell(t, func(s *story) {
+		input := daily(s.payerNamed("payer"), card(acme))
+		input.Fees = &ops.FeesInput{Setup: 200}
+		s.createSchedule(input)
+		s.pass(time.Minute)
+		s.backUp(marked)
+
+		id := s.store.schedules()[0].ID
+		s.seriesOf(id).unpriced = true
+		do(s, ops.UpdateSchedule, id, ops.ScheduleUpdate{Amount: new(firstPrice + 100)})
+
+		s.gateway(acme).script = []installment.ChargeStatus{installment.ChargeSucceeded, installment.ChargeDeclined}
+		s.pass(2 * time.Hour)
+		require.Len(s.t, s.charges, 2)
+
+		s.now = s.now.Add(3 * day) // so that the schedule makes nothing before it has heard the gateway
+		s.restore()
+		s.stopAll(false)
+		s.pass(time.Minute)
+
+		// Each asks the plan for a rework, and only the first finds the surplus that goes to the fee.
+		assert.EqualValues(s.t, 100, s.store.allBooks()[0].FeesOwed())
+	})
+}

@@ -99,9 +99,11 @@ func Clones(books []installment.Book) []installment.Book {
 }
 
 // Amend hands each changed part of a book to its own actor. A part counts as changed only if its revision differs.
-// They share this turn's unit, so no other message comes between, and all commit together.
+// They go first in this turn's unit, so no other message comes between, and all commit together.
 // For a new book, pass a zero book as the state before.
 func Amend[S any](t *runtime.Turn[S], before, after installment.Book) {
+	t.GoFirst()
+
 	plan := after.Plan
 	if plan.Revision != before.Plan.Revision {
 		t.Send(protocol.Plan(plan.Payer, plan.ID), protocol.SetPlan{Plan: plan})
