@@ -20,6 +20,10 @@ func (b *Book) Cancel(step *Step) error {
 	b.dropPayoff(step)
 
 	owed, err := b.cancelFrom(step, 0)
+	if b.Plan.Status == PlanPaused {
+		b.hold(false) // nobody could end the pause, and what is owed again must come to a person
+	}
+
 	b.Plan.Status, b.Plan.ResumeOn = PlanCancelled, 0
 	b.changed(step, PlanWasCancelled, owed, "")
 

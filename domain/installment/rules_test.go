@@ -269,3 +269,22 @@ func TestAPayoffThatIsTooSmallToChargeIsUndoneAndNotCarriedForEver(t *testing.T)
 	require.Equal(t, []money.Amount{15, 16, 16}, d.balances())
 	require.True(t, d.number(2).Wake().At.After(d.now))
 }
+
+func TestWhatAPlanThatWasCancelledInAPauseOwesAfterAWonDisputeComesToAPerson(t *testing.T) {
+	d := monthly(t, 2000, 2)
+	d.pay(100, newYear)
+	d.collect(1)
+	d.must(func(step *Step) error { return d.Pause(step, 0) })
+	d.must(d.Cancel)
+	d.must(func(step *Step) error { return d.ReversePayment(step, d.Plan.Payments[0].ID) })
+
+	for _, status := range []DisputeStatus{DisputeOpen, DisputeWon} {
+		charge := d.chargeOf(1, 1, ChargeSucceeded)
+		charge.Disputes = []ChargeDispute{{ID: "dp_1", Status: status}}
+		d.observe(charge)
+	}
+
+	d.act(1)
+	require.Empty(t, d.calls)
+	require.Equal(t, StopCancelled, d.number(1).Stop)
+}
