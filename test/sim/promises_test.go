@@ -100,7 +100,11 @@ func (n *node) checkAttempt(of *installment.Installment, attempt *installment.At
 	n.require(!slices.ContainsFunc(of.Attempts, func(a installment.Attempt) bool { return a.Open() && a.Request.Attempt < request.Attempt }),
 		"%s starts while another attempt is open", request.Key())
 	n.checkHold(attempt)
-	n.checkAmount(of, attempt)
+
+	// A copy from the middle of a sealing may yet add a debit to that file, which nobody then sends.
+	if attempt.Gateway != euro || !n.catchingUp {
+		n.checkAmount(of, attempt)
+	}
 
 	if attempt.Gateway == euro {
 		n.office.noteFiled(request)
