@@ -143,11 +143,7 @@ func makeOccurrences(t *turn, step *installment.Step, gateway string, doubted bo
 		return err
 	}
 
-	skipped, err := t.State.ReplaySkipped(step, gateway, payer, func(id installment.PlanID) bool {
-		_, exists := runtime.Peek[installment.Plan](t, protocol.Plan(payer.ID, id))
-
-		return exists
-	})
+	skipped, err := makeSkipped(t, step, gateway, payer)
 	if err != nil {
 		return err
 	}
@@ -166,6 +162,32 @@ func makeOccurrences(t *turn, step *installment.Step, gateway string, doubted bo
 	open(t, payer, slices.Concat(skipped, lost, made, ahead))
 
 	return errors.Join(err, aheadErr)
+}
+
+// makeSkipped makes the occurrences that were passed over, though a lost store had charged them.
+func makeSkipped(t *turn, step *installment.Step, gateway string, payer *installment.Payer) ([]installment.Book, error) {
+	if !payer.WaitsForUnmatched() {
+		return nil, nil
+	}
+
+	owing, err := turns.Unpaid(t, t.State)
+	if err != nil {
+		return nil, err
+	}
+
+	left := turns.Clones(owing)
+
+	made, err := t.State.ReplaySkipped(step, gateway, payer, left, func(id installment.PlanID) bool {
+		_, exists := runtime.Peek[installment.Plan](t, protocol.Plan(payer.ID, id))
+
+		return exists
+	})
+
+	for index, book := range left {
+		turns.Amend(t, owing[index], book)
+	}
+
+	return made, err
 }
 
 // spendOverpaid pays new occurrences with what the payer has sent ahead.

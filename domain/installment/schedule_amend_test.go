@@ -212,7 +212,7 @@ func TestAnOccurrenceThatARestoreLostIsMadeUpAtThePriceOfItsOwnDay(t *testing.T)
 	charge := installment.Charge{Installment: lost.made[0].ID, Attempt: 1, Amount: 30}
 	payer := &installment.Payer{Unmatched: []installment.UnmatchedCharge{{Charge: charge, Holds: true}}}
 
-	books, err := m.ReplaySkipped(m.step(), "acme", payer, func(installment.PlanID) bool { return false })
+	books, err := m.ReplaySkipped(m.step(), "acme", payer, nil, func(installment.PlanID) bool { return false })
 	require.NoError(t, err)
 	require.Len(t, books, 1)
 	require.EqualValues(t, 30, books[0].Plan.Total)

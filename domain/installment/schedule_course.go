@@ -86,6 +86,9 @@ func (c course) next(after time.Time) time.Time {
 	return time.Time{}
 }
 
+// has reports whether there is an occurrence at that moment.
+func (c course) has(at time.Time) bool { return c.next(justBefore(at)).Equal(at) }
+
 // latest is [recurrence.Cron.Latest] over all the stretches.
 func (c course) latest(after, upTo time.Time) (last time.Time, count int) {
 	for _, each := range c {

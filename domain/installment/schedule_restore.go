@@ -1,6 +1,7 @@
 package installment
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -56,7 +57,7 @@ func (s *Schedule) Replay(step *Step, gateway string, payer *Payer, all bool) ([
 	now, firings, charged := step.Now, slices.Clone(s.Waits), s.charged(payer.Unmatched)
 	defer func() { step.Now = now }()
 
-	books, err := s.replayPause(step, gateway, payer)
+	books, err := s.replayPause(step, gateway, payer, charged)
 	if err != nil {
 		return nil, err
 	}
@@ -107,7 +108,7 @@ func (s *Schedule) keepCountFor(charged []time.Time, now time.Time) error {
 	}
 
 	ahead := slices.DeleteFunc(slices.Clone(charged), func(at time.Time) bool {
-		return at.Before(s.NextAt) || at.After(now) || !c.next(justBefore(at)).Equal(at)
+		return at.Before(s.NextAt) || at.After(now) || !c.has(at)
 	})
 
 	if s.Count > 0 && len(ahead) > 0 && s.Made+len(ahead) >= s.Count {
@@ -120,26 +121,70 @@ func (s *Schedule) keepCountFor(charged []time.Time, now time.Time) error {
 
 // replayPause makes the charged occurrences that these books would pass over: they had the schedule paused, and the
 // lost store had resumed it.
-func (s *Schedule) replayPause(step *Step, gateway string, payer *Payer) ([]Book, error) {
-	return s.makeUp(step, gateway, payer, slices.DeleteFunc(s.charged(payer.Unmatched), func(at time.Time) bool {
+func (s *Schedule) replayPause(step *Step, gateway string, payer *Payer, charged []time.Time) ([]Book, error) {
+	return s.makeUp(step, gateway, payer, slices.DeleteFunc(slices.Clone(charged), func(at time.Time) bool {
 		return !at.After(s.LastAt) || !s.NextAt.IsZero() && !at.Before(s.NextAt)
 	}))
 }
 
 // ReplaySkipped makes the occurrences that the schedule has skipped, and whose lost charges hold the payer. A change
 // skips them if it comes before the gateway has been heard. Made reports whether the books have an occurrence.
-func (s *Schedule) ReplaySkipped(step *Step, gateway string, payer *Payer, made func(PlanID) bool) ([]Book, error) {
+// Where the count has no room for them, some of the unpaid books give way.
+func (s *Schedule) ReplaySkipped(step *Step, gateway string, payer *Payer, unpaid []Book, made func(PlanID) bool) ([]Book, error) {
+	c, err := s.course()
+	if err != nil {
+		return nil, err
+	}
+
 	holding := slices.DeleteFunc(slices.Clone(payer.Unmatched), func(u UnmatchedCharge) bool { return !u.Holds || u.Dismissed })
 
-	skipped := slices.DeleteFunc(s.charged(holding), func(at time.Time) bool { return at.After(s.LastAt) || made(s.ID.occurrence(at)) })
+	skipped := slices.DeleteFunc(s.charged(holding), func(at time.Time) bool {
+		return at.After(s.LastAt) || !c.has(at) || made(s.ID.occurrence(at))
+	})
 	if len(skipped) == 0 {
 		return nil, nil
+	}
+
+	if err := s.giveWay(step, unpaid, skipped); err != nil {
+		return nil, err
 	}
 
 	books, err := s.makeUp(step, gateway, payer, skipped)
 	s.Skipped = max(s.Skipped-len(books), 0)
 
 	return books, err
+}
+
+// giveWay cancels, newest first, untouched occurrences that have taken the place of lost ones in the count.
+func (s *Schedule) giveWay(step *Step, unpaid []Book, lost []time.Time) error {
+	newestFirst := make([]*Book, len(unpaid))
+	for index := range unpaid {
+		newestFirst[index] = &unpaid[index]
+	}
+
+	slices.SortFunc(newestFirst, func(a, b *Book) int { return cmp.Compare(b.Plan.ID, a.Plan.ID) })
+
+	for _, book := range newestFirst {
+		if s.Count == 0 || s.Made+len(lost) <= s.Count || book.Plan.ID < s.ID.occurrence(lost[0]) {
+			break
+		}
+
+		if book.untouched() {
+			if err := book.Cancel(step); err != nil {
+				return err
+			}
+
+			s.Made, s.Skipped = s.Made-1, s.Skipped+1
+		}
+	}
+
+	return nil
+}
+
+// untouched reports whether an occurrence owes its whole price, and nothing of it was ever tried.
+func (b *Book) untouched() bool {
+	return b.Installments[0].Balance == b.Plan.Total &&
+		!slices.ContainsFunc(b.Installments, func(i Installment) bool { return len(i.Attempts) > 0 })
 }
 
 // makeUp makes occurrences out of their turn, as far as the count goes. A charge on a line that these books lack stays
@@ -154,7 +199,7 @@ func (s *Schedule) makeUp(step *Step, gateway string, payer *Payer, times []time
 	spent := func() bool { return s.Count > 0 && s.Made >= s.Count }
 
 	for _, at := range times {
-		if last := s.LastAt; !spent() && c.next(justBefore(at)).Equal(at) {
+		if last := s.LastAt; !spent() && c.has(at) {
 			step.Now = calendar.Earlier(at, now)
 			books = append(books, s.openFor(step, gateway, at, s.lostPrice(payer, at)))
 			s.LastAt = later(s.LastAt, last)

@@ -253,7 +253,7 @@ func (w *world) checkCost(book *installment.Book, ledger []installment.Entry) {
 
 	// A schedule's cancel takes a manual occurrence that was made ahead of its day.
 	early := book.Plan.Manual() && book.Plan.CreatedAt.Before(book.Installments[0].CollectAt)
-	if early && givenUp != 0 && d.schedule != "" && w.seriesOf(d.schedule).cancelled {
+	if early && givenUp != 0 && d.schedule != "" && w.seriesOf(d.schedule).cancelled || givenUp != 0 && w.gaveWay(book) {
 		w.loosen(id, forgiven)
 	}
 

@@ -178,6 +178,15 @@ func (w *world) checkCount(request installment.Request) {
 	w.require(len(charged) <= occurrences, "%s is occurrence %d of %d", request.Key(), len(charged), occurrences)
 }
 
+// gaveWay reports whether an occurrence was never charged, and earlier ones fill its schedule's count.
+func (w *world) gaveWay(book *installment.Book) bool {
+	earlier := slices.DeleteFunc(w.store.allBooks(), func(other *installment.Book) bool {
+		return other.Plan.Schedule != book.Plan.Schedule || other.Plan.ID >= book.Plan.ID
+	})
+
+	return book.Plan.Schedule != "" && len(earlier) >= occurrences && len(w.chargesOf(book.Plan.ID.Installment(1))) == 0
+}
+
 // mayBeLost is false if the books must find the charge's occurrence by themselves. They cannot tell which ones a lost
 // store skipped, if it charged the others at a gateway with no listing.
 func (w *world) mayBeLost(c *charge) bool {

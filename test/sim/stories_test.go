@@ -54,6 +54,37 @@ func TestAScheduleThatIsChangedBeforeItsGatewayIsHeardStillTakesItsLostCharge(t 
 	})
 }
 
+func TestAnOccurrenceThatAChangeHasMadeGivesWayToTheLostOnesThatFillTheCount(t *testing.T) {
+	tell(t, func(s *story) {
+		input := daily(s.payerNamed("payer"), card(acme))
+		input.CatchUp = installment.Latest
+
+		s.createSchedule(input)
+		s.pass(time.Minute)
+		s.backUp(marked)
+
+		for range occurrences {
+			s.pass(2 * time.Hour)
+			s.now = s.now.Add(22 * time.Hour)
+		}
+
+		require.Len(s.t, s.charges, occurrences)
+
+		s.restore()
+		s.now, s.gateway(acme).downUntil = s.now.Add(day), time.Now().Add(time.Hour)
+		s.until(func() bool { return len(s.store.schedules()[0].Waits) > 0 })
+
+		do(s, ops.UpdateSchedule, s.store.schedules()[0].ID, ops.ScheduleUpdate{Method: card(acme)})
+		require.Len(s.t, s.store.plans(), 1)
+
+		s.gateway(acme).downUntil = time.Time{}
+		s.windDown()
+
+		assert.Zero(s.t, s.seen[ops.DismissUnmatched.Name], "nothing is left to a person")
+		assert.Len(s.t, s.charges, occurrences)
+	})
+}
+
 func TestALostDeclineThatAChangedScheduleHasPassedOverHoldsNobody(t *testing.T) {
 	tell(t, func(s *story) {
 		id := s.loseAnOccurrence(installment.ChargeDeclined)
