@@ -291,3 +291,25 @@ func TestWhatTheBankCollectsOfAVoidFileStaysPaid(t *testing.T) {
 
 	assert.Equal(t, "paid", o.status(due))
 }
+
+func TestALateRejectTakesBackADebitWhoseInstallmentARestoreLost(t *testing.T) {
+	t.Parallel()
+
+	o := open(t, noNotice)
+	o.Enqueue(euros(1, "2027-03-02"))
+
+	debits, err := o.App.Books.BankDebitsOfFile(t.Context(), o.Seal("euro").ID, 0, 1)
+	require.NoError(t, err)
+
+	lost := debits[0]
+	lost.Installment, lost.Reference, lost.Status = "inst_01MBN3M0M0G6C7QF28GGDPDRS60001", "01MBN3M0M0G6C7QF28GGDPDRS60001-1", ""
+
+	for _, status := range []installment.ChargeStatus{installment.ChargeSucceeded, installment.ChargeDeclined} {
+		require.NoError(t, o.App.BankFiles.Apply(t.Context(), []bankfiles.Outcome{{Debit: lost, Status: status}}))
+	}
+
+	payer, err := o.App.Books.Payer(t.Context(), installment.PayerIDOf(lost.Payer))
+	require.NoError(t, err)
+	require.Len(t, payer.Unmatched, 1)
+	assert.Equal(t, installment.ChargeReturned, payer.Unmatched[0].Charge.Status)
+}

@@ -28,8 +28,13 @@ func (s *Service) Apply(ctx context.Context, outcomes []Outcome) error {
 	charges, files := map[string][]installment.Charge{}, map[string]bool{}
 
 	for _, outcome := range outcomes {
+		charge, err := s.chargeOf(ctx, outcome)
+		if err != nil {
+			return err
+		}
+
 		debit := outcome.Debit
-		charges[debit.Gateway], files[debit.File] = append(charges[debit.Gateway], s.chargeOf(outcome)), true
+		charges[debit.Gateway], files[debit.File] = append(charges[debit.Gateway], charge), true
 	}
 
 	for _, id := range slices.Sorted(maps.Keys(files)) {
@@ -47,7 +52,7 @@ func (s *Service) Apply(ctx context.Context, outcomes []Outcome) error {
 	return nil
 }
 
-func (s *Service) chargeOf(outcome Outcome) installment.Charge {
+func (s *Service) chargeOf(ctx context.Context, outcome Outcome) (installment.Charge, error) {
 	charge := outcome.Debit.Charge(outcome.Debit.Currency)
 	charge.Status, charge.Decline, charge.Unpresented = outcome.Status, outcome.Decline, outcome.Unpresented
 
@@ -55,10 +60,31 @@ func (s *Service) chargeOf(outcome Outcome) installment.Charge {
 		charge.ChangedAt = outcome.On.At(12*60, s.Ops.Zone())
 	}
 
+	if charge.Status != installment.ChargeDeclined {
+		return charge, nil
+	}
+
 	// A reject may be loaded after its debit was booked, by a statement of the whole batch or by its return window.
-	if charge.Status == installment.ChargeDeclined && outcome.Debit.Status == installment.AttemptSucceeded {
+	collected, err := s.collected(ctx, outcome.Debit)
+	if collected {
 		charge.Status = installment.ChargeReturned
 	}
 
-	return charge
+	return charge, err
+}
+
+// collected reports whether a debit counts as paid. If a restore has lost its installment, its payer knows.
+func (s *Service) collected(ctx context.Context, debit books.BankDebit) (bool, error) {
+	if debit.Status != "" {
+		return debit.Status == installment.AttemptSucceeded, nil
+	}
+
+	payers, err := s.Books.Payers(ctx, []installment.PayerID{installment.PayerIDOf(debit.Payer)})
+	if len(payers) == 0 {
+		return false, err
+	}
+
+	return slices.ContainsFunc(payers[0].Unmatched, func(u installment.UnmatchedCharge) bool {
+		return u.Charge.ID == debit.Reference && u.Charge.Status == installment.ChargeSucceeded
+	}), err
 }
