@@ -180,14 +180,35 @@ func TestWhatAStoppedJobHasSkippedIsNotDoneByARequestThatComesLate(t *testing.T)
 		s.Exec("UPDATE bulk_jobs SET lease_ends = 0")
 		require.Equal(t, 1, endOf(s, job).Skipped)
 
-		// What the dead node had sent now reaches the actor.
-		claim := protocol.Claim{Key: secret.Digest(string(job.ID) + " 1"), Request: secret.Digest("the cancel")}
-		late := protocol.Cancel{Command: protocol.Command{Action: "installment.cancel", Claim: claim}}
-		_, err := runtime.Ask[protocol.Outcome](t.Context(), s.App.Node, protocol.Billing(installment.PayerID(one.PayerID), one.ID), late)
-
-		require.Error(t, err)
+		require.Error(t, cancelLate(s, job, one))
 		assert.Equal(t, "scheduled", s.Reread(one).Status)
 	})
+}
+
+func TestWhatAJobHasRefusedIsNotDoneByARequestThatComesLate(t *testing.T) {
+	t.Parallel()
+
+	testdb.Each(t, func(t *testing.T, dsn string) {
+		s := apptest.Start(t, apptest.Options{DSN: dsn})
+		one := s.Enqueue(object{"amount": 2000, "due_date": "2027-06-01"})
+		job := previewJob(s, "installment.cancel", "", nil)
+
+		s.Post("/v1/plans/"+one.PlanID+"/payments", object{"amount": 100}).Expect(http.StatusCreated)
+		s.Post(jobPath(job)+"/start", nil).Expect(http.StatusAccepted)
+		require.Equal(t, 1, endOf(s, job).Refused)
+
+		require.Error(t, cancelLate(s, job, one))
+		assert.EqualValues(t, 1900, s.Reread(one).Balance)
+	})
+}
+
+// cancelLate brings to the actor what another node had sent for a job's first item.
+func cancelLate(s *apptest.Service, job bulk.Job, one apptest.Installment) error {
+	claim := protocol.Claim{Key: secret.Digest(string(job.ID) + " 1"), Request: secret.Digest("the cancel")}
+	late := protocol.Cancel{Command: protocol.Command{Action: "installment.cancel", Claim: claim}}
+	_, err := runtime.Ask[protocol.Outcome](s.T.Context(), s.App.Node, protocol.Billing(installment.PayerID(one.PayerID), one.ID), late)
+
+	return err
 }
 
 // BenchmarkRaisingThePriceOf5000Schedules is a gym's move, on a store that syncs each commit. It imports its members,

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/tranche-billing/tranche/actors/protocol"
+	"github.com/tranche-billing/tranche/domain/installment"
 	"github.com/tranche-billing/tranche/internal/ops/request"
 	"github.com/tranche-billing/tranche/internal/secret"
 	"github.com/tranche-billing/tranche/persistence"
@@ -37,10 +38,13 @@ func (s *Service) KeyUsed(ctx context.Context) (bool, error) {
 	return kept != nil, err
 }
 
+// forgone stands for the request of a key that [Service.Forgo] has used up.
+var forgone = secret.Digest("forgone")
+
 // Forgo uses up the context's idempotency key, so that a request which is still on its way under it can never be
 // carried out. It reports false if that request came first.
 func (s *Service) Forgo(ctx context.Context) (bool, error) {
-	claim := protocol.Claim{Key: secret.Digest(keyOf(ctx)), Request: secret.Digest("forgone")}
+	claim := protocol.Claim{Key: secret.Digest(keyOf(ctx)), Request: forgone}
 
 	err := s.parts.Books.KeepAnswers(ctx, []books.Answer{{Claim: claim, JSON: []byte("null")}})
 	if !errors.Is(err, persistence.ErrDuplicate) {
@@ -49,7 +53,7 @@ func (s *Service) Forgo(ctx context.Context) (bool, error) {
 
 	kept, err := s.parts.Books.KeptAnswer(ctx, claim.Key)
 
-	return kept != nil && kept.Request == claim.Request, err
+	return kept != nil && kept.Request == forgone, err
 }
 
 // Answered reports whether the context's idempotency key has been used, so that a write under it only replays.
@@ -115,6 +119,8 @@ func recall[A any](ctx context.Context, call Call, replay func([]byte) (A, error
 	switch {
 	case kept == nil:
 		return answer, false, err
+	case kept.Request == forgone:
+		return answer, true, installment.Stale.Errorf("it could not be done when its turn came")
 	case kept.Request != call.claim.Request:
 		return answer, true, request.Refuse("Idempotency-Key", "was already used for a different request")
 	}

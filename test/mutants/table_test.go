@@ -87,6 +87,11 @@ var mutants = []mutant{
 		file: "internal/ops/idempotency.go", old: `{Claim: claim, JSON: []byte("null")}`, new: "",
 		pkg: "api", test: "TestWhatAStoppedJobHasSkippedIsNotDoneByARequestThatComesLate/sqlite",
 	},
+	{
+		name: "a job leaves the key of a refused item to late requests",
+		file: "internal/finance/bulk/run.go", old: "if refusal == nil {\n\t\treturn nil, err", new: "if true {\n\t\treturn refusal, err",
+		pkg: "api", test: "TestWhatAJobHasRefusedIsNotDoneByARequestThatComesLate/sqlite",
+	},
 
 	// Unknown outcomes.
 	{

@@ -160,7 +160,7 @@ func (s *Service) carryOut(ctx context.Context, row jobRow, round []Item, stoppi
 			return nil
 		}
 
-		switch item.Refusal, err = s.refusalIn(s.do(ctx, row, item), item); {
+		switch item.Refusal, err = s.settle(ctx, row, item); {
 		case item.Refusal != nil:
 			item.Outcome = Refused
 		case err == nil:
@@ -169,6 +169,24 @@ func (s *Service) carryOut(ctx context.Context, row jobRow, round []Item, stoppi
 
 		return err
 	})
+}
+
+// settle does an item, or refuses it for good. A refusal uses up the item's key, since a node that had the job before
+// may still do the item. If that node came first, its outcome stands.
+func (s *Service) settle(ctx context.Context, row jobRow, item *Item) (*installment.Refusal, error) {
+	refusal, err := s.refusalIn(s.do(ctx, row, item), item)
+	if refusal == nil {
+		return nil, err
+	}
+
+	switch forgone, err := s.Ops.Forgo(ctx); {
+	case err != nil:
+		return nil, err
+	case forgone:
+		return refusal, nil
+	default:
+		return s.refusalIn(s.do(ctx, row, item), item)
+	}
 }
 
 func (s *Service) do(ctx context.Context, row jobRow, item *Item) error {
