@@ -13,6 +13,7 @@ import (
 	"github.com/tranche-billing/tranche/domain/terms"
 	"github.com/tranche-billing/tranche/internal/ops"
 	"github.com/tranche-billing/tranche/internal/testkit/model"
+	"github.com/tranche-billing/tranche/runtime"
 )
 
 // drift is a way in which a plan has left what the model follows. With none, the model judges it to the cent.
@@ -43,14 +44,20 @@ type deal struct {
 	paidAhead bool
 }
 
-// noteMoney looks for that in a change to an installment.
-func (w *world) noteMoney(before, after *installment.Installment) {
+// noteMoney looks for that in a change to an installment. The charge may have ended later in the same commit.
+func (w *world) noteMoney(before, after *installment.Installment, commit []runtime.Change) {
 	if after.Balance >= before.Balance || before.OpenAttempt() != nil {
 		return
 	}
 
 	book, inFlight := w.store.books(after.Plan)[0], func(i installment.Installment) bool { return i.OpenAttempt() != nil }
-	if book.Plan.Interest == nil && slices.ContainsFunc(book.Installments, inFlight) {
+	wasInFlight := func(change runtime.Change) bool {
+		was, _ := change.Before.(*installment.Installment)
+
+		return was != nil && was.Plan == after.Plan && inFlight(*was)
+	}
+
+	if book.Plan.Interest == nil && (slices.ContainsFunc(book.Installments, inFlight) || slices.ContainsFunc(commit, wasInFlight)) {
 		w.dealOf(after.Plan).paidAhead = true
 	}
 }

@@ -68,7 +68,7 @@ func (n *node) checkCommit(changes []runtime.Change) {
 			known := 0
 			if before, _ := change.Before.(*installment.Installment); before != nil && change.From > 0 {
 				known = len(before.Attempts)
-				n.noteMoney(before, after)
+				n.noteMoney(before, after, changes)
 			}
 
 			for index := known; index < len(after.Attempts); index++ {
