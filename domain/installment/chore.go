@@ -11,6 +11,10 @@ import (
 // [Installment.Chore], and its rule in doChores.
 const NoGateway = ""
 
+// longestPending is how long a charge that cannot be looked up may stay pending before a person is asked.
+// No debit takes as long, so the event that settled it was lost, as in a restore.
+const longestPending = 30 * 24 * time.Hour
+
 // Chore is the wake for the next chore. It is apart from [Installment.Wake], so that a call which cannot be made
 // hides no chore that comes after it. At is zero when there is none.
 func (i *Installment) Chore() Wake {
@@ -44,18 +48,23 @@ func (i *Installment) doChores(step *Step, setting Setting) {
 
 // reportDeadline is when a gateway that has taken the attempt must have reported on it. It is zero for any other.
 func (i *Installment) reportDeadline(attempt *Attempt) time.Time {
-	if i.Calling || attempt.Status != AttemptCharging {
-		return time.Time{}
+	switch {
+	case i.Calling:
+	case attempt.Status == AttemptCharging:
+		return attempt.CheckAt
+	case attempt.Status == AttemptPending && attempt.CheckAt.IsZero() && !attempt.namedByFile():
+		return attempt.StartedAt.Add(longestPending)
 	}
 
-	return attempt.CheckAt
+	return time.Time{}
 }
 
 // missReport makes the outcome unknown. If a call can find it out, that stays due until the gateway has credit.
 func (i *Installment) missReport(step *Step, setting Setting, attempt *Attempt) {
+	taken := attempt.Status == AttemptPending
 	i.lose(step, attempt, "the gateway did not report in time")
 
-	if move := i.nextMove(step, setting, attempt); attempt.Sent && move == askPerson {
-		i.follow(step, setting, attempt, move)
+	if taken || attempt.Sent && i.nextMove(step, setting, attempt) == askPerson {
+		i.follow(step, setting, attempt, askPerson)
 	}
 }

@@ -83,7 +83,7 @@ func (i *Installment) pursue(step *Step, setting Setting, attempt *Attempt) {
 	case attempt.Status == AttemptPending && limits.Lookups:
 		i.lookUp(step, limits, attempt)
 	case attempt.Status == AttemptPending:
-		attempt.CheckAt = time.Time{} // only an event or a person can settle it
+		attempt.CheckAt = time.Time{} // only an event can settle it, or a person after longestPending
 	case !attempt.Sent && i.outdated(setting, attempt):
 		i.void(step, setting.Plan, attempt)
 	default:

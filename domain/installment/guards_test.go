@@ -133,3 +133,26 @@ func TestAChequeIsPostedOnceAndBouncesOnce(t *testing.T) {
 	assert.ErrorContains(t, d.try(bounce), "already reversed")
 	assert.EqualValues(t, 5000, d.Balance())
 }
+
+func TestAPendingChargeThatCannotBeLookedUpIsLeftToAPersonAfterThirtyDays(t *testing.T) {
+	d := monthly(t, 5000, 1)
+	d.limits.Lookups, d.limits.KeyLifetime = false, 90*24*time.Hour
+	d.answer(1, ChargePending)
+	d.act(1)
+
+	one := d.number(1)
+	require.Equal(t, Pending, one.Status())
+	require.Equal(t, one.Attempts[0].StartedAt.AddDate(0, 0, 30), one.Chore().At)
+
+	d.now = one.Chore().At
+	d.do(func(step *Step) { one.Act(step, d.settingOf(one), NoGateway) })
+
+	assert.Equal(t, Unknown, one.Status())
+	assert.Equal(t, FlagUnresolved, one.Flag)
+	assert.Zero(t, one.Wake().At, "it is not sent again, though its key is remembered")
+	assert.Zero(t, one.Chore().At)
+
+	d.observe(d.chargeOf(1, 1, ChargeSucceeded))
+	assert.Equal(t, Paid, one.Status())
+	assert.Empty(t, one.Flag)
+}

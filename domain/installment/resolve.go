@@ -43,7 +43,7 @@ func (i *Installment) Resolve(step *Step, setting Setting, resolution Resolution
 		return i.resolveRefund(step, plan, resolution)
 	}
 
-	if resolution.Outcome == OutcomeNotCharged && attempt.ChargeID == attempt.Request.Reference() {
+	if resolution.Outcome == OutcomeNotCharged && attempt.namedByFile() {
 		return conflict("the debit is in a bank file: void the file if it was never sent, or else give the bank's decline")
 	}
 

@@ -367,3 +367,29 @@ func TestAnOccurrenceAndItsFeeAdoptTheirLostChargesInOneCommit(t *testing.T) {
 		assert.EqualValues(s.t, 100, s.store.allBooks()[0].FeesOwed())
 	})
 }
+
+func TestAnOldEventAfterARestoreLeavesNoChargePendingForEver(t *testing.T) {
+	tellWith(t, setup{mute: true}, func(s *story) {
+		s.createPlan(ops.PlanInput{
+			Total: 1000, Currency: currency, Payer: s.payerNamed("payer"), Method: card(mute),
+			Schedule: ops.DatesInput{Start: s.today().AddDays(1).String(), Count: new(1)},
+		}, true)
+		s.pass(time.Minute)
+		s.backUp(marked)
+		s.pass(2 * day)
+		require.Len(s.t, s.charges, 1)
+
+		s.restore()
+		s.until(s.hasHeard)
+		s.stopAll(false)
+
+		old := s.charges[0].Charge
+		old.Status = installment.ChargePending
+		s.gateway(mute).deliver(old)
+		s.pass(time.Minute)
+		require.Equal(s.t, installment.Pending, s.reread(old.Installment).Status())
+
+		s.windDown()
+		assert.Equal(s.t, installment.Paid, s.reread(old.Installment).Status())
+	})
+}
