@@ -194,11 +194,22 @@ func (w *world) mayBeLost(c *charge) bool {
 		if s.ID == w.scheduleOf(c.Installment) {
 			known, skips := w.seriesOf(s.ID), s.CatchUp == installment.Latest || s.CatchUp == installment.None
 
-			return known.retimed || known.changed && c.Status == installment.ChargeDeclined || skips && c.gateway == mute
+			return known.retimed || skips && c.gateway == mute ||
+				known.changed && (c.Status == installment.ChargeDeclined || c.dismissed || w.placeIsTaken(s, c))
 		}
 	}
 
 	return true
+}
+
+// placeIsTaken reports whether a schedule's count is full, with a later occurrence that a person has put money on.
+func (w *world) placeIsTaken(s installment.Schedule, c *charge) bool {
+	return s.Made == occurrences && slices.ContainsFunc(w.store.allBooks(), func(book *installment.Book) bool {
+		first := &book.Installments[0]
+
+		return book.Plan.Schedule == s.ID && first.ID > c.Installment && len(first.Attempts) == 0 &&
+			first.Ended == "" && first.Balance < book.Plan.Total
+	})
 }
 
 // checkSchedulesEnd holds that each schedule has made its count, and has all that was charged for it.
