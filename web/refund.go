@@ -75,9 +75,9 @@ func openRefunds(i *installment.Installment) []installment.Movement {
 	return slices.DeleteFunc(i.Refunds(), func(m installment.Movement) bool { return !m.Stage.InMotion() })
 }
 
-// resolve gives the form for the open charge, or else for a refund. A form that was sent stays the one that it was.
+// resolve gives the form for the charge or the refund that is in doubt. A form that was sent stays the one that it was.
 func resolve(v *visit, item itemSubject) error {
-	ofRefund := v.QueryParam("of") == "refund" || item.state.OpenAttempt() == nil && item.state.Refunding() > 0
+	ofRefund := v.QueryParam("of") == "refund" || item.state.OnlyRefundInDoubt()
 	if v.posted() {
 		ofRefund = v.Request().PostForm.Has("refund")
 	}

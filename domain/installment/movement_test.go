@@ -166,3 +166,18 @@ func TestOnlyAChargeThatNeverLeftIsCalledNotSent(t *testing.T) {
 		requireTrouble(t, d.number(1), TroubleUnknown, 2200)
 	}
 }
+
+func TestAnUnansweredRefundIsWhatIsInDoubtBesideAPendingCharge(t *testing.T) {
+	d := monthly(t, 5000, 1)
+	d.collect(1)
+	d.askRefund(100, noAnswer)
+	d.act(1)
+	d.observe(d.chargeOf(1, 1, ChargeReturned))
+	d.answer(1, ChargePending)
+
+	trouble, amount := d.number(1).Trouble()
+	require.Equal(t, Pending, d.number(1).Status())
+	require.True(t, d.number(1).OnlyRefundInDoubt())
+	require.Equal(t, TroubleUnknown, trouble)
+	require.EqualValues(t, 100, amount)
+}

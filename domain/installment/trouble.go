@@ -36,7 +36,7 @@ func (i *Installment) Trouble() (Trouble, money.Amount) {
 	switch {
 	case status != Failed && !unknown && !unresolved && i.Flag == "" && i.Overpaid == 0 && !i.Overdue():
 		return "", 0
-	case unresolved && i.OpenAttempt() == nil:
+	case unresolved && i.OnlyRefundInDoubt():
 		return TroubleUnknown, cmp.Or(i.sumRefunds(func(r Refund) bool { return r.Status == RefundRequested }), amount)
 	case unknown || unresolved:
 		return TroubleUnknown, amount
@@ -57,4 +57,19 @@ func (i *Installment) Trouble() (Trouble, money.Amount) {
 	default:
 		return TroubleFlagged, amount
 	}
+}
+
+// OnlyRefundInDoubt reports whether what a person may have to look up is a refund. A charge that is open beside it
+// takes its ordinary course.
+func (i *Installment) OnlyRefundInDoubt() bool {
+	open := i.OpenAttempt()
+	if open == nil {
+		return i.Refunding() > 0
+	}
+
+	waiting := i.sumRefunds(func(r Refund) bool {
+		return r.Status == RefundRequested && (i.Flag == FlagUnresolved || r.CheckAt.IsZero())
+	})
+
+	return waiting > 0 && (open.Status != AttemptUnknown || open.NotSent())
 }

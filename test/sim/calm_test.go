@@ -212,7 +212,7 @@ func (w *world) lookInto(ctx context.Context, id installment.ID) {
 		Refund: unansweredRefund(waiting),
 	}
 
-	if c := w.chargeBehind(waiting); c != nil {
+	if c := w.chargeBehind(waiting); c != nil && input.Refund == "" {
 		input.Reference, input.Outcome = c.ID, installment.OutcomeDeclined
 		if c.stands() {
 			input.Outcome = installment.OutcomeSucceeded
@@ -224,11 +224,11 @@ func (w *world) lookInto(ctx context.Context, id installment.ID) {
 	}
 }
 
-// unansweredRefund is the key of one, unless an open attempt comes first.
+// unansweredRefund is the key of one, unless an attempt with no outcome comes first.
 func unansweredRefund(i *installment.Installment) string {
 	for _, attempt := range i.Attempts {
 		for _, refund := range attempt.Refunds {
-			if refund.Status == installment.RefundRequested && i.OpenAttempt() == nil {
+			if refund.Status == installment.RefundRequested && i.OnlyRefundInDoubt() {
 				return refund.Key
 			}
 		}

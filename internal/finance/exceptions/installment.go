@@ -77,7 +77,7 @@ func unknownAdvice(i *installment.Installment) advice {
 	open, resolve := i.OpenAttempt(), []Action{ActionResolve}
 
 	switch {
-	case open == nil:
+	case open == nil || i.OnlyRefundInDoubt():
 		_, amount := i.Trouble()
 
 		return advice{
