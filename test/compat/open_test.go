@@ -2,6 +2,7 @@ package compat
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"path/filepath"
 	"testing"
@@ -35,6 +36,28 @@ func TestEveryReleasedStoreOpensWholeAndItsWorkIsFinished(t *testing.T) {
 			testdb.Each(t, func(t *testing.T, dsn string) { reopen(t, filepath.Join(folder, filepath.Base(t.Name())+".gz"), dsn) })
 		})
 	}
+}
+
+func TestAReleasedChargeThatWaitsForItsEventAloneGetsItsThirtyDays(t *testing.T) {
+	testdb.Each(t, func(t *testing.T, dsn string) {
+		apptest.Thaw(t, filepath.Join("testdata/format-1", filepath.Base(t.Name())+".gz"), dsn)
+
+		db := open(t, dsn)
+		require.NoError(t, db.Write(t.Context(), func(_ context.Context, tx *gorm.DB) error {
+			return errors.Join(
+				tx.Exec("UPDATE installments SET wake_at = NULL WHERE status = 'pending'").Error,
+				tx.Exec("UPDATE attempts SET details = '{}' WHERE status = 'pending'").Error,
+			)
+		}))
+		require.NoError(t, db.Close())
+
+		s := apptest.Start(t, apptest.Options{DSN: dsn, Now: frozenAt})
+		s.Advance("2027-02-11")
+		require.Equal(t, 1, s.Summary()[string(installment.Pending)])
+
+		s.Advance("2027-03-13")
+		assert.Zero(t, s.Summary()[string(installment.Pending)])
+	})
 }
 
 // reopen serves a frozen store.

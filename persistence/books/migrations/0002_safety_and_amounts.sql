@@ -114,6 +114,11 @@ CREATE INDEX installments_by_chore ON installments (part, chore_at, id){{if .SQL
 -- An installment that is being charged with no call in flight waits for its gateway's report.
 UPDATE installments SET chore_at = wake_at WHERE status = 'charging' AND NOT calling;
 
+-- One that is pending with no poll to come waits 30 days for its event.
+UPDATE installments SET chore_at = 30 * 86400 * 1000000 +
+  (SELECT MIN(started_at) FROM attempts WHERE installment_id = installments.id AND attempts.status = 'pending')
+WHERE status = 'pending' AND wake_at IS NULL AND NOT calling;
+
 -- ---- labels ----
 
 ALTER TABLE plans ADD COLUMN labels {{text}} NOT NULL{{if .SQLite}} DEFAULT ''{{end}};
