@@ -217,3 +217,23 @@ func TestAnOccurrenceThatARestoreLostIsMadeUpAtThePriceOfItsOwnDay(t *testing.T)
 	require.Len(t, books, 1)
 	require.EqualValues(t, 30, books[0].Plan.Total)
 }
+
+func TestDoubtedOccurrencesLeaveTheCountToOneThatALostBankFileTookAhead(t *testing.T) {
+	lost := joinOn(t, in2027(3, 3), installment.Schedule{Cron: "0 9 * * *"})
+	lost.liveTo(in2027(3, 9))
+
+	filed := lost.made[len(lost.made)-1].ID
+	payer := &installment.Payer{Unmatched: []installment.UnmatchedCharge{{Charge: installment.Charge{Installment: filed}, Holds: true}}}
+
+	m := joinOn(t, in2027(3, 3), installment.Schedule{Cron: "0 9 * * *", Count: 3})
+	m.now = m.now.AddDate(0, 0, 5)
+
+	doubted, err := m.Replay(m.step(), "bank", payer, true)
+	require.NoError(t, err)
+	require.Len(t, doubted, 2)
+
+	ahead, err := m.ReplayAhead(m.step(), "bank", payer)
+	require.NoError(t, err)
+	require.Len(t, ahead, 1)
+	require.Equal(t, filed, ahead[0].Installments[0].ID)
+}

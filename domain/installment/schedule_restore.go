@@ -81,9 +81,13 @@ func (s *Schedule) Replay(step *Step, gateway string, payer *Payer, all bool) ([
 		}
 
 		if all {
-			if err := s.keepCountFor(charged, now); err != nil {
+			if err := s.keepCountFor(charged); err != nil {
 				return nil, err
 			}
+		}
+
+		if !s.due(now) {
+			break // the rest of the count is for occurrences that a bank file took ahead of their time
 		}
 
 		step.Now = later(s.NextAt, firings[0].From)
@@ -101,14 +105,14 @@ func (s *Schedule) Replay(step *Step, gateway string, payer *Payer, all bool) ([
 
 // keepCountFor skips to the next charged occurrence once the charged ones need all that is left of the count. The lost
 // store must have skipped those between.
-func (s *Schedule) keepCountFor(charged []time.Time, now time.Time) error {
+func (s *Schedule) keepCountFor(charged []time.Time) error {
 	c, err := s.course()
 	if err != nil {
 		return err
 	}
 
 	ahead := slices.DeleteFunc(slices.Clone(charged), func(at time.Time) bool {
-		return at.Before(s.NextAt) || at.After(now) || !c.has(at)
+		return at.Before(s.NextAt) || !c.has(at)
 	})
 
 	if s.Count > 0 && len(ahead) > 0 && s.Made+len(ahead) >= s.Count {
