@@ -127,6 +127,25 @@ func TestMoneyInMotionShowsItsAmountAndItsState(t *testing.T) {
 		assert.Regexp(t, `(?s),refunded,refunding\b.*,3\.00,5\.00\b`, string(s.Get("/v1/exports/installments?payer_id="+item.PayerID).Body))
 	})
 
+	s.chapter("an unanswered refund is what a person is sent to, beside a pending charge", func(t *testing.T) {
+		item, path := s.chargeOf("beside", object{})
+		s.Gateway.LoseRefundAnswers(1)
+		s.sendRefund(path, "7")
+		s.Wait(time.Minute)
+
+		returned := s.Gateway.Return(s.Gateway.ChargesFor(item.ID)[0].ID, "insufficient_funds", installment.RetryLater)
+		returned.Refunds = nil // which would settle it
+		s.SendEvent(returned)
+		s.Gateway.Script("tok_beside", fakegateway.Behaviour{Status: installment.ChargePending})
+		page.Go(path + "/charge")
+		s.click("Charge $22.00")
+		require.EqualValues(t, installment.Pending, s.Reread(item).Status)
+
+		assert.Contains(t, string(s.Get("/v1/exceptions").Body), "whether a refund of $7.00 was made")
+		page.Go(path + "/resolve")
+		s.shows("This settles the refund of $7.00.")
+	})
+
 	s.chapter("a charge whose reference a person gave can be refunded", func(t *testing.T) {
 		s.Gateway.Script("tok_lost", fakegateway.Behaviour{LoseAnswer: true})
 		item, path := s.chargeOf("lost", object{})

@@ -105,6 +105,11 @@ var mutants = []mutant{
 		pkg: "domain/installment", test: "TestALostChargeIsLookedUpAndNotSentAgainUnderStopAll",
 	},
 	{
+		name: "a pending charge waits for ever for a lost event",
+		file: "domain/installment/chore.go", old: "return attempt.StartedAt.Add(longestPending)", new: "return time.Time{}",
+		pkg: "domain/installment", test: "TestAPendingChargeThatCannotBeLookedUpIsLeftToAPersonAfterThirtyDays",
+	},
+	{
 		name: "a resend leaves as its key expires",
 		file: "domain/installment/setting.go", old: "l.KeyLifetime - margin", new: "l.KeyLifetime + margin",
 		pkg: "domain/installment", test: "TestWithNoLookupsAChargeIsNotSentAgainNearTheEndOfItsKey",
