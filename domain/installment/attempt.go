@@ -87,8 +87,8 @@ func (a *Attempt) GivenName() string {
 // InFile reports whether the attempt is a debit in a bank file.
 func (a *Attempt) InFile() bool { return !a.Request.CollectOn.IsZero() }
 
-// namedByFile is true as well of a debit that a restored store has taken from a file's record, with no day.
-func (a *Attempt) namedByFile() bool { return a.ChargeID == a.Request.Reference() }
+// namedByFile is InFile, and true as well of a debit that a restored store has taken from a file's record, with no day.
+func (a *Attempt) namedByFile() bool { return a.InFile() || a.ChargeID == a.Request.Reference() }
 
 // presented reports whether the attempt counts against its network's caps.
 func (a *Attempt) presented() bool { return a.Status != AttemptVoid && !a.Undone && !a.Unpresented }

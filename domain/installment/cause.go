@@ -93,7 +93,7 @@ func (i *Installment) unflag(flag Flag) {
 // return, may be in the place of [FlagUnresolved].
 func (i *Installment) awaitsPerson() bool {
 	for _, refund := range i.eachRefund {
-		if refund.Status == RefundRequested && refund.CheckAt.IsZero() {
+		if refund.awaitsPerson() {
 			return true
 		}
 	}

@@ -65,6 +65,6 @@ func (i *Installment) missReport(step *Step, setting Setting, attempt *Attempt) 
 	i.lose(step, attempt, "the gateway did not report in time")
 
 	if taken || attempt.Sent && i.nextMove(step, setting, attempt) == askPerson {
-		i.follow(step, setting, attempt, askPerson)
+		i.leaveToPerson(step, setting.Limits(attempt.Gateway), &attempt.FollowUp)
 	}
 }

@@ -175,9 +175,7 @@ func TestAnUnansweredRefundIsWhatIsInDoubtBesideAPendingCharge(t *testing.T) {
 	d.observe(d.chargeOf(1, 1, ChargeReturned))
 	d.answer(1, ChargePending)
 
-	trouble, amount := d.number(1).Trouble()
 	require.Equal(t, Pending, d.number(1).Status())
 	require.True(t, d.number(1).OnlyRefundInDoubt())
-	require.Equal(t, TroubleUnknown, trouble)
-	require.EqualValues(t, 100, amount)
+	requireTrouble(t, d.number(1), TroubleUnknown, 100)
 }

@@ -12,6 +12,11 @@ func (r Refund) Name() string { return cmp.Or(r.Key, r.ID) }
 // Open reports whether the refund's outcome is still to come.
 func (r Refund) Open() bool { return r.Status == RefundRequested || r.Status == RefundPending }
 
+func (r Refund) requested() bool { return r.Status == RefundRequested }
+
+// awaitsPerson reports whether the refund has had no answer, and no call will follow it up.
+func (r Refund) awaitsPerson() bool { return r.requested() && r.CheckAt.IsZero() }
+
 func (i *Installment) eachRefund(yield func(*Attempt, *Refund) bool) {
 	for place := range i.Attempts {
 		attempt := &i.Attempts[place]

@@ -29,15 +29,13 @@ func (i *Installment) Trouble() (Trouble, money.Amount) {
 
 	// A charge that was not sent needs nobody: it is tried again, and its gateway's state shows the outage.
 	unknown := status == Unknown && !i.NotSent()
-	// There is one flag, so a later one can take the place of that of a refund which no call will settle.
-	unresolved := i.Flag == FlagUnresolved ||
-		i.sumRefunds(func(r Refund) bool { return r.Status == RefundRequested && r.CheckAt.IsZero() }) > 0
+	unresolved := i.unresolved()
 
 	switch {
 	case status != Failed && !unknown && !unresolved && i.Flag == "" && i.Overpaid == 0 && !i.Overdue():
 		return "", 0
 	case unresolved && i.OnlyRefundInDoubt():
-		return TroubleUnknown, cmp.Or(i.sumRefunds(func(r Refund) bool { return r.Status == RefundRequested }), amount)
+		return TroubleUnknown, cmp.Or(i.sumRefunds(Refund.requested), amount)
 	case unknown || unresolved:
 		return TroubleUnknown, amount
 	case i.Stop == StopDisputed || i.Stop == StopDisputeLost:
@@ -59,6 +57,11 @@ func (i *Installment) Trouble() (Trouble, money.Amount) {
 	}
 }
 
+// unresolved looks at the refunds too: there is one flag, so a later one can take the place of theirs.
+func (i *Installment) unresolved() bool {
+	return i.Flag == FlagUnresolved || i.sumRefunds(Refund.awaitsPerson) > 0
+}
+
 // OnlyRefundInDoubt reports whether what a person may have to look up is a refund. A charge that is open beside it
 // takes its ordinary course.
 func (i *Installment) OnlyRefundInDoubt() bool {
@@ -67,9 +70,5 @@ func (i *Installment) OnlyRefundInDoubt() bool {
 		return i.Refunding() > 0
 	}
 
-	waiting := i.sumRefunds(func(r Refund) bool {
-		return r.Status == RefundRequested && (i.Flag == FlagUnresolved || r.CheckAt.IsZero())
-	})
-
-	return waiting > 0 && (open.Status != AttemptUnknown || open.NotSent())
+	return i.unresolved() && i.sumRefunds(Refund.requested) > 0 && (open.Status != AttemptUnknown || open.NotSent())
 }
